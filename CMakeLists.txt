@@ -20,14 +20,23 @@ endfunction()
 
 add_layer(kernels OpenMP::OpenMP_CXX fmt::fmt ${DNNL_LIBRARY})
 add_layer(models kernels Eigen3::Eigen ICU::uc)
-add_layer(baselines models)
+add_layer(baselines models ${SVM_LIBRARY} ${LINEAR_LIBRARY})
 add_layer(harness baselines nlohmann_json::nlohmann_json benchmark::benchmark Threads::Threads ${CSV_LIBRARY}
           ${XXHASH_LIBRARY})
+
+# Most of the harness's build time would go on JSON's templates, and most of it is not hot.
+target_precompile_headers(harness PRIVATE <algorithm> <filesystem> <functional> <map> <set> <fmt/format.h>
+                          <nlohmann/json.hpp>)
+if(NOT FAULTSWEEP_SANITIZE)
+  target_compile_options(harness PRIVATE -O2)
+endif()
 
 add_custom_target(build_info BYPRODUCTS build_info.cpp
                   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
                           -DOUTPUT=${PROJECT_BINARY_DIR}/build_info.cpp -P ${PROJECT_SOURCE_DIR}/cmake/build_info.cmake)
 target_sources(harness PRIVATE ${PROJECT_BINARY_DIR}/build_info.cpp)
+
+include(cmake/shipped_sweeps.cmake)
 
 add_executable(faultsweep harness/main.cpp)
 target_link_libraries(faultsweep PRIVATE harness baselines models kernels gpu CLI11::CLI11)

@@ -44,7 +44,7 @@ lint: $(PYTHON)/ruff
 	$(PYTHON)/ruff check
 	$(PYTHON)/ruff format --check
 	$(PYTHON)/mypy
-	$(CONFIGURE) -B build/lint -DFAULTSWEEP_TESTS=ON -DFAULTSWEEP_CUDA=OFF
+	$(CONFIGURE) -B build/lint -DFAULTSWEEP_TESTS=ON -DFAULTSWEEP_CUDA=OFF -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
 	cmake --build build/lint --target build_info
 	run-clang-tidy-19 -quiet -p build/lint -config-file .clang-tidy
 

@@ -1,5 +1,6 @@
 #include "baselines/registry.h"
 
+#include "baselines/models.h"
 #include "models/input_error.h"
 #include "models/neural/att_capsule.h"
 #include "models/sensor/elm.h"
@@ -8,7 +9,9 @@ namespace faultsweep {
 
 const std::vector<ModelSpec>& registered_models() {
   static const std::vector<ModelSpec> models = {
-      att_capsule_model(), capsule_model(), elm_model(), oselm_model(), abc_oselm_model(),
+      att_capsule_model(), capsule_model(),       att_cnn_model(), cnn_model(),     textcnn_model(),
+      dcnn_model(),        lstm_model(),          bilstm_model(),  capsnet_model(), gru_capsnet_model(),
+      svm_model_spec(),    random_forest_model(), elm_model(),     oselm_model(),   abc_oselm_model(),
   };
   return models;
 }

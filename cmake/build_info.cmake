@@ -1,5 +1,5 @@
 # Run at every build, with ROOT, VERSION and OUTPUT set. OUTPUT is touched only if it changes.
-file(GLOB_RECURSE sources ${ROOT}/kernels/* ${ROOT}/models/* ${ROOT}/baselines/*.cpp ${ROOT}/harness/run/trial.cpp)
+file(GLOB_RECURSE sources ${ROOT}/kernels/* ${ROOT}/models/* ${ROOT}/baselines/* ${ROOT}/harness/run/trial.cpp)
 list(FILTER sources INCLUDE REGEX "\\.(h|cpp|cu|cuh)$")
 list(FILTER sources EXCLUDE REGEX "/kernels/cases/[^/]*$")
 foreach(source ${sources})

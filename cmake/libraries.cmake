@@ -9,6 +9,8 @@ find_package(benchmark REQUIRED)
 # oneDNN's own CMake package asks for OpenCL's headers, which we do not use.
 find_library(DNNL_LIBRARY dnnl REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(SVM_LIBRARY svm REQUIRED)
+find_library(LINEAR_LIBRARY linear REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 add_compile_definitions(EIGEN_DONT_PARALLELIZE)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
@@ -16,5 +17,9 @@ double number_or_undefined(const Json& value);
 
 /// Parses what a user wrote, comments allowed. Throws InputError for bad syntax, a repeated key or deep nesting.
 Json parse_user_json(std::string_view text);
+
+/// Parses what a program wrote. Throws InputError for bad syntax or deep nesting.
+Json parse_stored_json(std::string_view text);
+Json read_json(const std::filesystem::path& path);
 
 }  // namespace faultsweep

@@ -87,6 +87,7 @@ class Device {
 struct Hardware {
   std::string name;
   std::size_t free_bytes = 0;
+  int visible = 1;  ///< Devices of its kind that this process can see.
 };
 
 /// No usable GPU, with the reason.
@@ -98,6 +99,9 @@ std::unique_ptr<Device> open_cpu(int threads = 1);
 Hardware describe_cpu();
 /// The cores that this process may run on.
 int available_threads();
+/// Under OMP_PROC_BIND and its like, OpenMP pins the first thread of every team to one core, and so every trial of a
+/// worker. It reads them before `main`, so this starts the program again without them.
+void restart_if_threads_are_pinned(char** arguments);
 /// Ends the threads that the calling thread's ops have started. While a process has more of them than cores, idle or
 /// not, OpenMP puts them all to sleep between ops, and small ops take several times as long.
 void dismiss_threads();

@@ -5,9 +5,12 @@
 
 #ifdef __CUDACC__
 #define FS_SHARED __host__ __device__ __forceinline__
+#define FS_LANES
 #else
 /// Marks a function that both the CPU body and the CUDA body of an op call.
 #define FS_SHARED inline
+/// Marks a short loop in such a function that a CPU should run as one vector.
+#define FS_LANES _Pragma("omp simd")
 #endif
 
 /// Marks an op's CUDA body. A build without CUDA leaves it undefined and can open no GPU to call it with.

@@ -26,6 +26,10 @@ enum class Purpose : std::uint8_t {
   kSplit,
   kSynthetic,
   kCases,
+  kFeatureDropout,
+  kForest,
+  kSearch,
+  kBootstrap,
 };
 
 struct Random {

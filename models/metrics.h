@@ -10,6 +10,8 @@ namespace faultsweep {
 
 constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
 
+using Confusion = std::vector<std::vector<Index>>;  ///< [true class][predicted class]
+
 /// Macro means are over the classes that occur in the truth or in the predictions.
 struct Metrics {
   double accuracy = kUndefined;
@@ -22,7 +24,7 @@ struct Metrics {
   double minority_f1 = kUndefined;
   /// The class-balanced squared error of the scores. Unlike a training loss, it compares any two models.
   double loss = kUndefined;
-  std::vector<std::vector<Index>> confusion = {};  ///< [true class][predicted class]
+  Confusion confusion = {};
 };
 
 struct NamedMetric {
@@ -38,6 +40,18 @@ constexpr std::array<NamedMetric, 6> kObjectives = {{{"accuracy", &Metrics::accu
                                                      {"g_mean", &Metrics::g_mean},
                                                      {"minority_f1", &Metrics::minority_f1}}};
 
+struct ClassScores {
+  int label;
+  Index rows;
+  double precision;
+  double recall;
+  double f1;
+};
+
+/// For each class that occurs in the truth or in the predictions.
+std::vector<ClassScores> scores_by_class(const Confusion& confusion);
+/// All but the loss.
+Metrics metrics_of(Confusion confusion, int normal);
 /// Throws if a score is not finite, which means that training diverged.
 Metrics measure(const Scores& scores, std::span<const int> truth, int normal);
 

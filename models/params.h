@@ -58,4 +58,12 @@ struct Params : std::map<std::string, Value> {
   const std::string& text(const std::string& name) const { return get<std::string>(name); }
 };
 
+/// The same declarations, as another model has them.
+inline ParamSpecs with_defaults(ParamSpecs specs, const Params& defaults) {
+  for (ParamSpec& spec : specs) {
+    if (defaults.contains(spec.name)) spec.fallback = defaults.at(spec.name);
+  }
+  return specs;
+}
+
 }  // namespace faultsweep

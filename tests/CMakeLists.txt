@@ -11,10 +11,12 @@ foreach(source ${cuda_sources})
   file(CONFIGURE OUTPUT emulated/${name}.cpp CONTENT "#include \"${source}\"\n")
   list(APPEND emulated_sources ${CMAKE_CURRENT_BINARY_DIR}/emulated/${name}.cpp)
 endforeach()
-add_library(emulator OBJECT ${emulated_sources} emulator/cublas.cpp emulator/runtime.cpp emulator/threads.cpp)
+add_library(emulator OBJECT ${emulated_sources} emulator/cublas.cpp emulator/cudnn.cpp emulator/runtime.cpp
+            emulator/threads.cpp)
 target_include_directories(emulator PUBLIC emulator/include)
 target_include_directories(emulator SYSTEM PRIVATE ${THRUST_INCLUDE})
 target_compile_definitions(emulator PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+target_compile_options(emulator PRIVATE -fopenmp-simd)
 target_link_libraries(emulator PUBLIC Boost::context)
 # Thrust picks its system by binding a reference to a null pointer, which it never reads.
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/emulated/sort.cu.cpp PROPERTIES COMPILE_OPTIONS

@@ -2,6 +2,7 @@
 
 #include "baselines/registry.h"
 #include "harness/bench/suite.h"
+#include "harness/run/trial.h"
 #include "kernels/stopwatch.h"
 #include "models/sensor/resampling.h"
 #include "models/text/word2vec.h"
@@ -33,17 +34,18 @@ void time_steps(Suite& suite, benchmark::State& state, const Params& given, cons
   // Past the first steps, in which buffers grow and a GPU records its graphs.
   double samples = classifier->fit(data, steps(suite.device.is_gpu() ? 64 : 4)).facts.at("train_samples");
   suite.time(state, [&] {
-    suite.device.product_flops = 0;
     const double before = std::exchange(samples, classifier->fit(data, steps(1)).facts.at("train_samples"));
     return Done{static_cast<Index>(samples - before), suite.device.product_flops};
   });
 }
 
-void time_whole_fits(Suite& suite, benchmark::State& state, const Params& params, const TrainingData& data) {
+/// From the raw rows, so with their scaling or TF-IDF.
+void time_whole_fits(Suite& suite, benchmark::State& state, const Params& params, const TrainingData& given) {
+  TrainingData data = given;
   double evaluations = 0;
   double search_seconds = 0;
   suite.time(state, [&] {
-    suite.device.product_flops = 0;
+    data.shared = std::make_shared<SharedWork>();
     const FitReport report = model_named(params.text("model")).make(suite.device, params, 0)->fit(data, {});
     if (std::isfinite(report.evaluations_per_s)) {
       evaluations += report.facts.at("evaluations");
@@ -54,37 +56,29 @@ void time_whole_fits(Suite& suite, benchmark::State& state, const Params& params
   if (evaluations > 0) state.counters["evaluations_per_s"] = evaluations / search_seconds;
 }
 
-/// A model as it is served: briefly fitted, and then loaded afresh.
+/// A loaded model, and rows for it.
 struct Served {
-  Served(Device& device, const Params& params, const Dataset& dataset) {
-    const ModelSpec& model = model_named(params.text("model"));
-    const auto trained = model.make(device, params, 0);
-    trained->fit(without_validation(dataset), steps(2));
-    const State state = trained->state();
-    const Stopwatch loading;
-    classifier = model.make(device, params, 0);
-    classifier->load(state);
-    device.synchronise();
-    load_seconds = loading.seconds();
-    while (rows.size() < 2048) {
-      rows.texts.insert(rows.texts.end(), dataset.test.texts.begin(), dataset.test.texts.end());
-      rows.features.insert(rows.features.end(), dataset.test.features.begin(), dataset.test.features.end());
-      rows.labels.insert(rows.labels.end(), dataset.test.labels.begin(), dataset.test.labels.end());
+  Served(Loaded model, const Rows& given) : loaded(std::move(model)) {
+    for (; count < 2048; count += given.size()) {
+      texts.insert(texts.end(), given.texts.begin(), given.texts.end());
+      features.insert(features.end(), given.features.data, given.features.data + given.features.size());
     }
   }
+  Rows rows() const { return {texts, view_of(features, count, features.size() / count)}; }
 
-  std::unique_ptr<Classifier> classifier;
-  double load_seconds = 0;
-  LabelledRows rows;  ///< The test rows, repeated to fill the largest batch.
+  Loaded loaded;
+  // Repeated to fill the largest batch.
+  Index count = 0;
+  std::vector<std::string> texts;
+  std::vector<double> features;
 };
 
 void time_inference(Suite& suite, benchmark::State& state, const Served& served, Index batch) {
-  const Rows rows = served.rows.rows();
+  const Rows rows = served.rows();
   Index first = 0;
   const auto predict = [&] {
-    suite.device.product_flops = 0;
     first = (first + batch) % (rows.size() - batch);
-    const Scores scores = served.classifier->scores(rows.slice(first, batch));
+    const Scores scores = served.loaded.classifier->scores(rows.slice(first, batch));
     for (Index row = 0; row < batch; ++row) {
       int label = scores.label(row);
       benchmark::DoNotOptimize(label);
@@ -101,24 +95,45 @@ void time_inference(Suite& suite, benchmark::State& state, const Served& served,
     state.counters["p" + std::to_string(percent) + "_us"] =
         1e6 * seconds[ceil_div(std::ssize(seconds) * percent, 100) - 1];
   }
-  state.counters["load_ms"] = 1e3 * served.load_seconds;
+  state.counters["load_ms"] = 1e3 * served.loaded.seconds;
+}
+
+/// `serve` is called once for all the batch sizes, and only one model is loaded at a time.
+void add_predictions(Suite& suite, const std::string& name, const std::function<Served()>& serve) {
+  for (Index batch = 1; batch <= 1024; batch *= 4) {
+    suite.add(fmt::format("predict/{}/batch:{}", name, batch), [&suite, name, serve, batch](benchmark::State& state) {
+      if (suite.kept_for != name) {
+        suite.kept.reset();
+        suite.kept = std::make_shared<Served>(serve());
+        suite.kept_for = name;
+      }
+      time_inference(suite, state, *std::static_pointer_cast<Served>(suite.kept), batch);
+    });
+  }
 }
 
 }  // namespace
 
 void add_model_benchmarks(Suite& suite, const Params& given, const Dataset& dataset) {
   const Params params = quick_to_start(given);
-  const std::string name = params.text("model");
+  const ModelSpec& model = model_named(params.text("model"));
+  const std::string name = model.name + (model.reads != Reads::kEither ? ""
+                                         : dataset.training.is_text()  ? "/text"
+                                                                       : "/numeric");
   const bool in_steps = params.contains("epochs");
   suite.add((in_steps ? "train_step/" : "fit/") + name, [&suite, &dataset, params, in_steps](benchmark::State& state) {
     (in_steps ? time_steps : time_whole_fits)(suite, state, params, without_validation(dataset));
   });
-  for (Index batch = 1; batch <= 1024; batch *= 4) {
-    suite.add("predict/" + name + "/batch:" + std::to_string(batch),
-              [&suite, &dataset, params, batch](benchmark::State& state) {
-      time_inference(suite, state, Served(suite.device, params, dataset), batch);
-    });
-  }
+  add_predictions(suite, name, [&suite, &dataset, &model, params] {
+    const auto trained = model.make(suite.device, params, 0);
+    trained->fit(without_validation(dataset), steps(2));
+    return Served(timed_load(params, trained->state(), suite.device), dataset.test.rows());
+  });
+}
+
+void add_saved_model_benchmarks(Suite& suite, const SavedModel& model, const Rows& rows) {
+  add_predictions(suite, model.spec().name,
+                  [&suite, &model, rows] { return Served(timed_load(model.params, model.state, suite.device), rows); });
 }
 
 void add_preparation_benchmarks(Suite& suite, const Params& params, const Dataset& dataset) {

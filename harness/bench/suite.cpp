@@ -26,6 +26,7 @@ std::vector<double> Suite::time(benchmark::State& state, const std::function<Don
   Done total;
   for ([[maybe_unused]] const auto iteration : state) {
     Done done;
+    device.product_flops = 0;
     state.SetIterationTime(seconds.emplace_back(device.seconds([&] { done = work(); })));
     total = {total.items + done.items, total.flops + done.flops, total.bytes + done.bytes, done.float64};
   }

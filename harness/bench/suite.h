@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 
 #include "harness/bench/limits.h"
+#include "harness/model/model_file.h"
 #include "harness/sweep/configurations.h"
 
 namespace faultsweep {
@@ -29,11 +30,15 @@ class Suite {
   Device& device;
   Limits limits;
   bool failed = false;
+  /// What the benchmarks of one name share.
+  std::shared_ptr<void> kept;
+  std::string kept_for;
 };
 
 void add_op_benchmarks(Suite& suite);
 /// Training, and inference at batches of 1 to 1,024.
 void add_model_benchmarks(Suite& suite, const Params& given, const Dataset& dataset);
+void add_saved_model_benchmarks(Suite& suite, const SavedModel& model, const Rows& rows);
 /// What trials share: word2vec for statements, resampling for numeric rows.
 void add_preparation_benchmarks(Suite& suite, const Params& params, const Dataset& dataset);
 

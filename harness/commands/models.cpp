@@ -10,8 +10,11 @@ void print_model(const ModelSpec& model) {
   std::vector<std::vector<std::string>> rows = {{"parameter", "default", "range", "meaning"}};
   for (const ParamSpec& spec : model.params)
     rows.push_back({spec.name, text_of(spec.fallback), range_of(spec), spec.help});
-  fmt::print("{} ({}): {}\n{}", model.name, model.takes_text ? "statements" : "numeric rows", model.summary,
-             in_columns(rows));
+  fmt::print("{} ({}): {}\n{}", model.name,
+             !model.takes(false) ? "statements"
+             : model.takes(true) ? "statements or numeric rows"
+                                 : "numeric rows",
+             model.summary, in_columns(rows));
 }
 
 }  // namespace

@@ -4,15 +4,10 @@
 #include "models/input_error.h"
 
 namespace faultsweep {
-namespace {
-
-/// Equal for two spellings of one class, such as Hot and hot, or 1 and 1.0.
-std::string class_key(std::string_view name) {
+std::string name_key(std::string_view name) {
   const auto number = name.size() < 16 ? plain_number(name) : std::nullopt;  // Longer codes would be rounded.
   return number ? fmt::format("{}", *number) : comparable(name);
 }
-
-}  // namespace
 
 std::vector<int> read_labels(const Table& table, Index column, std::vector<std::string>& names) {
   std::map<std::string_view, int> ids;
@@ -21,7 +16,7 @@ std::vector<int> read_labels(const Table& table, Index column, std::vector<std::
     const std::string_view name = table.cell(row, column);
     if (!ids.emplace(name, 0).second) continue;
     if (name.empty()) throw InputError("{}: the label is empty; label the row or remove it", table.place(row, column));
-    const auto [earlier, is_new] = first_rows.emplace(class_key(name), row);
+    const auto [earlier, is_new] = first_rows.emplace(name_key(name), row);
     if (!is_new) {
       throw InputError("{}: {} is another spelling of {} on line {}; spell one class one way", table.place(row, column),
                        quote(name), quote(table.cell(earlier->second, column)), table.line(earlier->second));
@@ -54,7 +49,7 @@ void choose_normal_class(const DataSpec& spec, Dataset& dataset) {
     }
     return;
   }
-  const auto found = std::ranges::find(data.class_names, class_key(spec.normal), class_key);
+  const auto found = std::ranges::find(data.class_names, name_key(spec.normal), name_key);
   if (found == data.class_names.end()) {
     throw InputError("data.normal: there is no class {}; {}", quote(spec.normal),
                      suggestion(spec.normal, data.class_names));
@@ -62,24 +57,32 @@ void choose_normal_class(const DataSpec& spec, Dataset& dataset) {
   data.normal = static_cast<int>(found - data.class_names.begin());
 }
 
-void check_parts(Dataset& dataset) {
-  const TrainingData& data = dataset.training;
+void check_parts(const DataSpec& spec, Dataset& dataset) {
+  const std::vector<std::string>& names = dataset.training.class_names;
+  const char* advice =
+      spec.order.empty() || spec.order_by_class ? "" : R"(; "order_by_class": true in data splits each class by time)";
+  const auto note_few = [&](const std::vector<int>& labels, Index fewest, Index most, const std::string& before) {
+    const std::vector<Index> sizes = class_sizes(labels, std::ssize(names));
+    std::vector<std::string> few;
+    for (std::size_t label = 0; label < names.size(); ++label) {
+      if (sizes[label] >= fewest && sizes[label] <= most) few.push_back(names[label]);
+    }
+    if (!few.empty()) dataset.notes.push_back(before + listing(few));
+  };
   for (const Part part : {kTrain, kValidation, kTest}) {
-    const std::vector<int>& labels = dataset.part(part).labels;
-    if (labels.empty() && part == kValidation) continue;
-    if (labels.empty()) throw InputError("{}: the split leaves no {} rows", dataset.name, kPartNames[part]);
-    const std::vector<Index> sizes = class_sizes(labels, data.classes());
-    if (part == kTrain && sizes[labels[0]] == std::ssize(labels)) {
-      throw InputError("{}: the training rows hold a single class, {}; a classifier needs two or more", dataset.name,
-                       quote(data.class_names[labels[0]]));
+    for (const Fold* fold : dataset.folds()) {
+      const std::vector<int>& labels = fold->part(part).labels;
+      if (labels.empty() && (part != kValidation || spec.folds > 0))
+        throw InputError("{}: the split ({}) leaves no {} rows", dataset.name, dataset.split, kPartNames[part]);
+      if (part == kTrain && std::ranges::count(labels, labels[0]) == std::ssize(labels)) {
+        throw InputError("{}: the training rows hold a single class, {}; a classifier needs two or more{}",
+                         dataset.name, quote(names[labels[0]]), advice);
+      }
     }
-    std::vector<std::string> absent;
-    for (int label = 0; label < data.classes(); ++label) {
-      if (sizes[label] == 0) absent.push_back(data.class_names[label]);
-    }
-    if (!absent.empty())
-      dataset.notes.push_back(fmt::format("the {} rows have no {}", kPartNames[part], listing(absent)));
+    if (dataset.part(part).size() > 0)
+      note_few(dataset.labels(part), 0, 0, fmt::format("the {} rows have no ", kPartNames[part]));
   }
+  note_few(dataset.training.train.labels, 1, 4, "scores are unreliable for classes with under 5 training rows: ");
 }
 
 }  // namespace faultsweep

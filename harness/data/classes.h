@@ -4,6 +4,9 @@
 
 namespace faultsweep {
 
+/// Equal for two spellings of one name, such as Hot and hot, or 1 and 1.0.
+std::string name_key(std::string_view name);
+
 /// Each row's class, with the classes in the order of their names.
 std::vector<int> read_labels(const Table& table, Index column, std::vector<std::string>& names);
 
@@ -11,6 +14,6 @@ std::vector<int> read_labels(const Table& table, Index column, std::vector<std::
 void choose_normal_class(const DataSpec& spec, Dataset& dataset);
 
 /// Refuses a split that cannot be trained or tested on, and notes the classes that each part lacks.
-void check_parts(Dataset& dataset);
+void check_parts(const DataSpec& spec, Dataset& dataset);
 
 }  // namespace faultsweep

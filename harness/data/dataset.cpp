@@ -3,8 +3,8 @@
 #include <set>
 
 #include "harness/data/classes.h"
-#include "harness/data/decode.h"
 #include "harness/data/numbers.h"
+#include "harness/data/parts.h"
 #include "harness/data/synthetic.h"
 #include "harness/files.h"
 #include "models/input_error.h"
@@ -12,21 +12,14 @@
 namespace faultsweep {
 namespace {
 
-Table table_of(const DataSpec& spec) {
+Lines lines_of(const DataSpec& spec) {
   if (!spec.synthetic.empty()) {
     const SyntheticTable& kind = synthetic_table(spec.synthetic);
-    return {kind.csv(spec.synthetic_rows > 0 ? spec.synthetic_rows : kind.rows, 0), "synthetic " + spec.synthetic,
-            spec.label};
+    return {kind.csv(spec.synthetic_rows > 0 ? spec.synthetic_rows : kind.rows, 0), "synthetic " + spec.synthetic};
   }
-  const std::string name = spec.path.string();
-  const std::string text = decode(read_file(spec.path, kLargestTable), spec.encoding, name);
-  return {text, name, spec.label};
-}
-
-/// The column that `given` names, or without it the one with the usual name, if there is one.
-std::optional<Index> optional_column(const Table& table, const std::string& given, const std::string& usual) {
-  if (given.empty() && table.columns_named(usual).empty()) return std::nullopt;
-  return table.column(given.empty() ? usual : given, "data." + usual);
+  if (std::filesystem::is_regular_file(spec.path) && std::filesystem::file_size(spec.path) > kLargestTable)
+    throw InputError("{} is over the limit of {} MiB", spec.path.string(), kLargestTable >> 20);
+  return {spec.path, spec.reading};
 }
 
 bool is_blank(const Table& table, Index column) {
@@ -42,7 +35,7 @@ std::vector<Index> feature_columns(const Table& table, const DataSpec& spec, con
   for (const std::string& name : spec.features) {
     const Index column = table.column(name, "data.features");
     if (reserved.contains(column))
-      throw InputError("data.features: {} is the label or the split, and cannot be a feature too", quote(name));
+      throw InputError("data.features: {} is the label or serves the split, and cannot be a feature too", quote(name));
     if (std::ranges::count(columns, column) > 0) throw InputError("data.features: {} is listed twice", quote(name));
     if (!ignored.contains(column)) columns.push_back(column);
   }
@@ -90,22 +83,23 @@ void check_for_row_numbers(const DataSpec& spec, View<const double, 2> numbers, 
 
 /// Empty for a numeric table.
 std::vector<std::string> read_texts(const Table& table, const DataSpec& spec, const std::set<Index>& reserved,
-                                    const std::set<Index>& ignored, std::vector<std::string>& notes) {
-  if (!spec.features.empty()) return {};
-  const auto column = optional_column(table, spec.text, "text");
-  if (!column || (spec.text.empty() && (ignored.contains(*column) || reserved.contains(*column)))) return {};
-  if (reserved.contains(*column))
-    throw InputError("data.text: {} is the label or the split, and cannot be the text too", quote(spec.text));
+                                    const std::set<Index>& ignored, Dataset& dataset) {
+  if (!spec.features.empty() || (spec.text.empty() && table.columns_named("text").empty())) return {};
+  const Index column = table.column(spec.text.empty() ? "text" : spec.text, "data.text");
+  if (spec.text.empty() && (ignored.contains(column) || reserved.contains(column))) return {};
+  dataset.text_column = table.header()[column];
+  if (reserved.contains(column))
+    throw InputError("data.text: {} is the label or serves the split, and cannot be the text too", quote(spec.text));
   std::vector<std::string> texts;
   std::vector<Index> broken;
   for (Index row = 0; row < table.rows(); ++row) {
-    if (texts.emplace_back(table.cell(row, *column)).find('\n') != std::string::npos) broken.push_back(table.line(row));
+    if (texts.emplace_back(table.cell(row, column)).find('\n') != std::string::npos) broken.push_back(table.line(row));
   }
   const Index empty = std::ranges::count(texts, "");
   if (empty == table.rows()) throw InputError("{}: every cell of the text column is empty", table.file_name());
-  if (empty > 0) notes.push_back(fmt::format("{} rows have no text, and count as one unknown word", empty));
+  if (empty > 0) dataset.notes.push_back(fmt::format("{} rows have no text, and count as one unknown word", empty));
   if (!broken.empty())
-    notes.push_back(
+    dataset.notes.push_back(
         fmt::format("{} quoted statements run over several lines, the first from line {}", broken.size(), broken[0]));
   return texts;
 }
@@ -122,55 +116,85 @@ std::string hash_of_rows(const Dataset& dataset) {
   };
   add_texts(dataset.training.class_names);
   add_texts(dataset.training.feature_names);
-  for (const Part part : {kTrain, kValidation, kTest}) {
-    add_texts(dataset.part(part).texts);
-    add_numbers(dataset.part(part).features);
-    add_numbers(dataset.part(part).labels);
+  for (const Fold* fold : dataset.folds()) {
+    for (const Part part : {kTrain, kValidation, kTest}) {
+      add_texts(fold->part(part).texts);
+      add_numbers(fold->part(part).features);
+      add_numbers(fold->part(part).labels);
+    }
   }
   return hash_of(hashes);
 }
 
 }  // namespace
 
+std::vector<const Fold*> Dataset::folds() const {
+  std::vector<const Fold*> all = {this};
+  for (const Fold& fold : later_folds) all.push_back(&fold);
+  return all;
+}
+
+std::vector<int> Dataset::labels(Part which) const {
+  std::vector<int> all;
+  for (const Fold* fold : folds()) std::ranges::copy(fold->part(which).labels, std::back_inserter(all));
+  return all;
+}
+
+void Dataset::set_objective(double Metrics::* objective) {
+  training.objective = objective;
+  for (Fold& fold : later_folds) fold.training.objective = objective;
+}
+
 Dataset load_dataset(const DataSpec& spec) {
-  const Table table = table_of(spec);
+  Table table(lines_of(spec), spec.label, "data.label");
+  table.read_all();
   Dataset dataset;
   dataset.name = table.file_name();
+  dataset.synthetic = !spec.synthetic.empty();
   TrainingData& data = dataset.training;
 
   const Index label_column = table.column(spec.label, "data.label");
+  dataset.label_column = table.header()[label_column];
   const std::vector<int> labels = read_labels(table, label_column, data.class_names);
   const std::set<Index> ignored = ignored_columns(table, spec);
   std::set<Index> reserved = {label_column};
-  auto split_column = optional_column(table, spec.split_column, "split");
-  if (split_column && spec.split_column.empty() && ignored.contains(*split_column)) split_column.reset();
-  if (split_column) reserved.insert(*split_column);
-  const bool drawn = !split_column || spec.split_ratios;
-  if (!drawn && spec.split_seed != 0)
-    dataset.notes.emplace_back("data.split_seed has no effect, because a column gives the split");
-  const Ratios usual_ratios = spec.synthetic.empty() ? Ratios{6, 2, 2} : synthetic_table(spec.synthetic).split;
-  const std::vector<Part> parts =
-      drawn ? stratified_split(labels, spec.split_ratios.value_or(usual_ratios), spec.split_seed)
-            : split_in_column(table, *split_column);
+  const std::vector<Part> parts = parts_of(table, spec, labels, ignored, reserved, dataset);
 
-  std::vector<std::string> texts = read_texts(table, spec, reserved, ignored, dataset.notes);
+  const std::vector<std::string> texts = read_texts(table, spec, reserved, ignored, dataset);
   const std::vector<Index> columns =
       texts.empty() ? feature_columns(table, spec, reserved, ignored) : std::vector<Index>();
   for (const Index column : columns) data.feature_names.push_back(table.header()[column]);
-  const std::vector<double> numbers = read_numbers(table, columns, spec.decimal);
+  Reading reading = spec.reading;
+  const std::vector<double> numbers = read_numbers(
+      table, columns, reading,
+      "correct it, remove the row, list the column in data.ignore, or name it as data.text if it holds statements");
   check_for_row_numbers(spec, view_of(numbers, table.rows(), columns.size()), dataset);
 
-  const std::array<LabelledRows*, kParts> destinations = {&data.train, &data.validation, &dataset.test};
-
-  for (Index row = 0; row < table.rows(); ++row) {
-    LabelledRows& rows = *destinations[parts[row]];
-    rows.labels.push_back(labels[row]);
-    const auto features = std::span(numbers).subspan(row * columns.size(), columns.size());
-    rows.features.insert(rows.features.end(), features.begin(), features.end());
-    if (!texts.empty()) rows.texts.push_back(std::move(texts[row]));
-  }
-  check_parts(dataset);
+  // Each fold is the test rows once, with the next as the validation rows.
+  const auto fill = [&](Fold& fold, Index number) {
+    const std::array<LabelledRows*, kParts> destinations = {&fold.training.train, &fold.training.validation,
+                                                            &fold.test};
+    const auto part_of = [&](Index row) {
+      return spec.folds == 0                           ? parts[row]
+             : parts[row] == number                    ? kTest
+             : parts[row] == (number + 1) % spec.folds ? kValidation
+                                                       : kTrain;
+    };
+    for (Index row = 0; row < table.rows(); ++row) destinations[part_of(row)]->labels.push_back(labels[row]);
+    for (LabelledRows* rows : destinations) rows->features.reserve(rows->size() * columns.size());
+    for (Index row = 0; row < table.rows(); ++row) {
+      LabelledRows& rows = *destinations[part_of(row)];
+      const auto features = std::span(numbers).subspan(row * columns.size(), columns.size());
+      rows.features.insert(rows.features.end(), features.begin(), features.end());
+      if (!texts.empty()) rows.texts.push_back(texts[row]);
+    }
+  };
+  fill(dataset, 0);
   choose_normal_class(spec, dataset);
+  for (Index number = 1; number < spec.folds; ++number)
+    fill(dataset.later_folds.emplace_back(Fold{{{}, {}, data.class_names, data.feature_names, data.normal}, {}}),
+         number);
+  check_parts(spec, dataset);
   dataset.hash = hash_of_rows(dataset);
   return dataset;
 }

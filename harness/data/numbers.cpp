@@ -65,37 +65,41 @@ std::vector<double> read_with(const Table& table, std::span<const Index> columns
 
 }  // namespace
 
-std::vector<double> read_numbers(const Table& table, std::span<const Index> columns, const std::string& decimal) {
+std::vector<double> read_numbers(const Table& table, std::span<const Index> columns, Reading& reading,
+                                 std::string_view advice) {
   const Index width = std::ssize(columns);
   const Index cells = table.rows() * width;
   const auto text_of = [&](Index cell) { return table.cell(cell / width, columns[cell % width]); };
   const auto place_of = [&](Index cell) { return table.place(cell / width, columns[cell % width]); };
+  const auto first_with = [&](char mark) {
+    Index cell = table.holds(mark) ? 0 : cells;
+    while (cell < cells && text_of(cell).find(mark) == std::string_view::npos) ++cell;
+    return cell;
+  };
 
-  Index comma = decimal.empty() ? 0 : cells;
-  while (comma < cells && text_of(comma).find(',') == std::string_view::npos) ++comma;
-  std::vector<double> values = read_with(table, columns, decimal == "," ? ',' : '.');
-  if (comma < cells) {
+  std::vector<double> values = read_with(table, columns, reading.decimal == "," ? ',' : '.');
+  if (const Index comma = reading.decimal.empty() ? first_with(',') : cells; comma < cells) {
     std::vector<double> with_comma = read_with(table, columns, ',');
     if (std::ssize(values) == cells && std::ssize(with_comma) == cells) {
-      throw InputError("{}: the comma in {} may mark decimals or thousands; set data.decimal to \",\" or \".\"",
-                       place_of(comma), quote(text_of(comma)));
+      throw InputError(R"({}: the comma in {} may mark decimals or thousands; set {}decimal to "," or ".")",
+                       place_of(comma), quote(text_of(comma)), reading.prefix);
     }
-    if (with_comma.size() > values.size()) values = std::move(with_comma);
+    if (with_comma.size() > values.size()) {
+      values = std::move(with_comma);
+      reading.decimal = ",";
+    }
   }
+  if (reading.decimal.empty() && first_with('.') < cells) reading.decimal = ".";
+
   const Index bad = std::ssize(values);
   if (bad == cells) return values;
   const std::string_view text = text_of(bad);
-  if (text.empty())
-    throw InputError("{}: the cell is empty; fill it in, remove the row, or list the column in data.ignore",
-                     place_of(bad));
+  if (text.empty()) throw InputError("{}: the cell is empty; {}", place_of(bad), advice);
   if (number(text, '.') || number(text, ',')) {
-    throw InputError("{}: {} has another decimal mark than {}", place_of(bad), quote(text),
-                     decimal.empty() ? "the cells before it" : "data.decimal");
+    throw InputError("{}: {} has another decimal mark than the cells before it, or than {}decimal", place_of(bad),
+                     quote(text), reading.prefix);
   }
-  throw InputError(
-      "{}: {} is not a number; correct it, list the column in data.ignore, or name it as data.text if it holds "
-      "statements",
-      place_of(bad), quote(text));
+  throw InputError("{}: {} is not a number; {}", place_of(bad), quote(text), advice);
 }
 
 }  // namespace faultsweep

@@ -3,12 +3,28 @@
 #include <map>
 #include <numeric>
 
+#include "harness/files.h"
 #include "kernels/random_stream.h"
+#include "kernels/scalar.h"
 #include "models/input_error.h"
+#include "models/rows.h"
 
 namespace faultsweep {
 
-std::vector<Part> stratified_split(std::span<const int> labels, const Ratios& ratios, std::uint32_t seed) {
+namespace {
+
+/// The part that holds a point from 0 to 1.
+Part part_at(double point, const Ratios& ratios) {
+  double left = point * std::accumulate(ratios.begin(), ratios.end(), 0.0);
+  std::size_t part = 0;
+  while (part + 1 < ratios.size() && (left -= ratios[part]) >= 0) ++part;
+  return static_cast<Part>(part);
+}
+
+}  // namespace
+
+std::vector<Part> stratified_split(std::span<const int> labels, const Ratios& ratios, std::uint32_t seed,
+                                   bool train_first) {
   std::vector<Index> order(labels.size());
   std::iota(order.begin(), order.end(), 0);
   RandomStream({seed, Purpose::kSplit}).shuffle(order);
@@ -17,16 +33,70 @@ std::vector<Part> stratified_split(std::span<const int> labels, const Ratios& ra
 
   // Class after class, each row goes to the part that is owed most.
   const double total = std::accumulate(ratios.begin(), ratios.end(), 0.0);
-  Ratios owed{};
+  Ratios owed(ratios.size());
   std::vector<Part> parts(labels.size());
   for (const auto& [label, rows] : by_class) {
     for (const Index row : rows) {
-      for (int part = 0; part < kParts; ++part) owed[part] += ratios[part] / total;
-      parts[row] = row == rows[0] ? kTrain : static_cast<Part>(std::ranges::max_element(owed) - owed.begin());
+      for (std::size_t part = 0; part < ratios.size(); ++part) owed[part] += ratios[part] / total;
+      parts[row] =
+          train_first && row == rows[0] ? kTrain : static_cast<Part>(std::ranges::max_element(owed) - owed.begin());
       owed[parts[row]] -= 1;
     }
   }
   return parts;
+}
+
+// Largest first, each group goes where it adds least to Σ (a part's share of a class)² / the part's ratio, which is
+// lowest when every class keeps the ratios.
+std::vector<Part> grouped_split(std::span<const int> labels, std::span<const int> groups, const Ratios& ratios,
+                                std::uint32_t seed) {
+  const std::vector<Index> sizes = class_sizes(labels, std::ranges::max(labels) + 1);
+  const std::vector<Index> group_sizes = class_sizes(groups, std::ranges::max(groups) + 1);
+  std::vector<std::map<int, double>> shares(group_sizes.size());
+  for (std::size_t row = 0; row < labels.size(); ++row) shares[groups[row]][labels[row]] += 1.0 / sizes[labels[row]];
+  std::vector<int> order(shares.size());
+  std::iota(order.begin(), order.end(), 0);
+  RandomStream({seed, Purpose::kSplit}).shuffle(order);
+  std::ranges::stable_sort(order, std::greater(), [&](int group) { return group_sizes[group]; });
+
+  std::vector<std::vector<double>> held(ratios.size(), std::vector<double>(sizes.size()));
+  std::vector<double> unfilled = ratios;
+  std::vector<Part> part_of(order.size());
+  Index left = std::ssize(order);
+  for (const int group : order) {
+    const bool must_fill = left-- <= std::ssize(unfilled) - std::ranges::count(unfilled, 0.0);
+    std::vector<double> costs(ratios.size());
+    for (std::size_t part = 0; part < ratios.size(); ++part) {
+      for (const auto& [label, share] : shares[group])
+        costs[part] += share * (2 * held[part][label] + share) / ratios[part];
+      if (must_fill && unfilled[part] == 0) costs[part] = kInfinity<double>;
+    }
+    const Part part = part_of[group] = static_cast<Part>(std::ranges::min_element(costs) - costs.begin());
+    for (const auto& [label, share] : shares[group]) held[part][label] += share;
+    unfilled[part] = 0;
+  }
+  std::vector<Part> parts;
+  for (const int group : groups) parts.push_back(part_of[group]);
+  return parts;
+}
+
+std::vector<Part> ordered_split(std::span<const double> times, std::span<const int> strata, const Ratios& ratios) {
+  std::map<int, std::vector<double>> sorted;
+  for (std::size_t row = 0; row < times.size(); ++row) sorted[strata[row]].push_back(times[row]);
+  for (auto& [stratum, all] : sorted) std::ranges::sort(all);
+  std::vector<Part> parts;
+  for (std::size_t row = 0; row < times.size(); ++row) {
+    const std::vector<double>& all = sorted[strata[row]];
+    const auto [first, end] = std::ranges::equal_range(all, times[row]);
+    const double middle = static_cast<double>((first - all.begin()) + (end - all.begin())) / 2;
+    parts.push_back(first == all.begin() ? kTrain : part_at(middle / static_cast<double>(all.size()), ratios));
+  }
+  return parts;
+}
+
+Part hashed_part(std::string_view name, const Ratios& ratios, std::uint32_t seed) {
+  return part_at(unit_interval(std::stoul(hash_of(fmt::format("{} {}", seed, name)).substr(0, 8), nullptr, 16)),
+                 ratios);
 }
 
 std::vector<Part> split_in_column(const Table& table, Index column) {

@@ -1,32 +1,38 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
-#include <vector>
 
-#include "kernels/portable.h"
+#include "harness/data/csv.h"
 
 namespace faultsweep {
+
+constexpr std::size_t kLargestTable = std::size_t{1} << 30;
 
 /// A name as it is compared: folded, with each run of spaces as one.
 std::string comparable(std::string_view name);
 
-/// The cells of a CSV file, as text.
+/// The cells of a CSV file as text: all its rows, or the next few.
 class Table {
  public:
-  /// The header is the first row, and the separator the one of comma, semicolon and tab, that give a cell named
-  /// `label`.
-  Table(std::string_view text, std::string file_name, const std::string& label);
+  /// Finds the header: the first row, with the one of comma, semicolon and tab, that has a cell named `anchor`.
+  /// `key` says in a message where that name came from. With `may_stand_alone`, it may be the only column.
+  Table(Lines lines, const std::string& anchor, const std::string& key, bool may_stand_alone = false);
 
-  const std::string& file_name() const { return file_name_; }
+  /// Reads the rows that are left. Throws InputError if there are none, or over 1 GiB of them.
+  void read_all();
+  /// Replaces the rows with the next few thousand, or with those that have come so far. Returns false at the end.
+  bool read_some();
+
+  const std::string& file_name() const { return lines_.name(); }
   const std::vector<std::string>& header() const { return header_; }
-  Index rows() const { return std::ssize(lines_); }
-  Index line(Index row) const { return lines_[row]; }
-
+  Index rows() const { return std::ssize(row_lines_); }
+  Index line(Index row) const { return row_lines_[row]; }
   std::string_view cell(Index row, Index column) const {
     const Index index = row * std::ssize(header_) + column;
     return {text_.data() + starts_[index], starts_[index + 1] - starts_[index]};
   }
+  /// Whether any cell has this byte.
+  bool holds(char byte) const { return text_.find(byte) != std::string::npos; }
   /// "FILE, line N, column NAME", for a message.
   std::string place(Index row, Index column) const;
 
@@ -36,12 +42,16 @@ class Table {
   Index column(const std::string& name, const std::string& key) const;
 
  private:
-  std::string file_name_;
+  bool read_row();
+
+  Lines lines_;
+  std::optional<CsvReader> reader_;
+  Index header_line_ = 0;
   std::vector<std::string> header_;
   std::vector<std::string> comparable_header_;
   std::string text_;
   std::vector<std::uint32_t> starts_ = {0};
-  std::vector<Index> lines_;
+  std::vector<Index> row_lines_;
 };
 
 }  // namespace faultsweep

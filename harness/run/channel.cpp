@@ -1,5 +1,6 @@
 #include "harness/run/channel.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -31,6 +32,21 @@ Json Channel::receive() {
   Json message = Json::parse(std::string_view(received_).substr(0, end));
   received_.erase(0, end + 1);
   return message;
+}
+
+std::set<Channel*> Channel::wait_for(const std::vector<Channel*>& channels, double seconds) {
+  std::set<Channel*> ready;
+  std::vector<pollfd> sockets;
+  for (Channel* channel : channels) {
+    sockets.push_back({channel->socket_, POLLIN, 0});
+    if (!channel->received_.empty()) ready.insert(channel);
+  }
+  if (!ready.empty() && channels.size() == 1) return ready;
+  poll(sockets.data(), sockets.size(), ready.empty() ? static_cast<int>(1000 * seconds) : 0);
+  for (std::size_t i = 0; i < sockets.size(); ++i) {
+    if (sockets[i].revents != 0) ready.insert(channels[i]);
+  }
+  return ready;
 }
 
 }  // namespace faultsweep

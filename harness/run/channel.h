@@ -1,7 +1,9 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "harness/json.h"
 
@@ -19,6 +21,9 @@ class Channel {
   void send(const Json& message);
   /// Waits for a message. Null means that the other end has gone.
   Json receive();
+
+  /// Those on which a message or the end has begun to arrive, within so many seconds.
+  static std::set<Channel*> wait_for(const std::vector<Channel*>& channels, double seconds);
 
  private:
   int socket_;

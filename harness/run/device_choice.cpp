@@ -6,9 +6,11 @@
 
 namespace faultsweep {
 
+std::string DeviceChoice::name() const { return gpu ? fmt::format("cuda:{}", *gpu) : "cpu"; }
+
 std::string DeviceChoice::description() const {
-  return fmt::format("{}, {}, {} thread{}{}", gpu ? fmt::format("cuda:{}", *gpu) : "cpu", hardware.name, threads,
-                     threads == 1 ? "" : "s", reason.empty() ? "" : " (auto: " + reason + ")");
+  return fmt::format("{}, {}, {} thread{}{}", name(), hardware.name, threads, threads == 1 ? "" : "s",
+                     reason.empty() ? "" : " (auto: " + reason + ")");
 }
 
 std::optional<int> gpu_ordinal(const std::string& device) {

@@ -20,6 +20,8 @@ struct DeviceChoice {
   std::string reason;  ///< Empty if the user chose.
 
   std::string kind() const { return gpu ? "cuda" : "cpu"; }
+  /// As --device would name it.
+  std::string name() const;
   std::string description() const;
   std::unique_ptr<Device> open() const { return gpu ? open_gpu(*gpu) : open_cpu(threads); }
 };

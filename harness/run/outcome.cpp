@@ -4,14 +4,8 @@
 #include <numeric>
 
 namespace faultsweep {
-namespace {
-
-Statistic statistic_of(const std::vector<const TrialOutcome*>& trials,
-                       const std::function<double(const TrialOutcome&)>& number) {
-  std::vector<double> values;
-  for (const TrialOutcome* trial : trials) {
-    if (!trial->error && std::isfinite(number(*trial))) values.push_back(number(*trial));
-  }
+Statistic statistic_of(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
   Statistic statistic{.n = static_cast<int>(values.size())};
   if (values.empty()) return statistic;
   statistic.mean = std::accumulate(values.begin(), values.end(), 0.0) / statistic.n;
@@ -21,9 +15,8 @@ Statistic statistic_of(const std::vector<const TrialOutcome*>& trials,
   return statistic;
 }
 
-}  // namespace
-
-TrialOutcome::TrialOutcome(const Json& record) : hardware(record.at("provenance").at("device")) {
+TrialOutcome::TrialOutcome(const Json& record)
+    : hardware(record.at("provenance").at("device")), threads(record.at("provenance").value("threads", 0)) {
   if (record.at("status") != "ok") {
     error = record.at("error").get<std::string>();
     return;
@@ -35,8 +28,8 @@ TrialOutcome::TrialOutcome(const Json& record) : hardware(record.at("provenance"
   }
   const Json& times = record.at("timing");
   for (std::size_t i = 0; i < kTimingNames.size(); ++i) timing[i] = number_or_undefined(times.at(kTimingNames[i]));
-  single_row_latency_us = times.value("single_row_latency_us", kUndefined);
-  load_seconds = times.value("load_seconds", kUndefined);
+  quiet = {times.value("single_row_latency_us", kUndefined), times.value("load_seconds", kUndefined),
+           times.value("quiet_test_seconds", kUndefined)};
   notes = record.at("notes").get<std::vector<std::string>>();
 }
 
@@ -44,22 +37,32 @@ double TrialOutcome::metric(Part part, std::string_view name) const {
   return metrics[part].at(std::ranges::find(kMetricNames, name) - kMetricNames.begin());
 }
 
-bool ConfigurationOutcome::ok() const {
-  return std::ranges::none_of(trials, [](const TrialOutcome* trial) { return trial->error.has_value(); });
+bool ConfigurationOutcome::failed() const {
+  return std::ranges::any_of(trials, [](const TrialOutcome* trial) { return trial != nullptr && trial->error; });
 }
 
-Statistic ConfigurationOutcome::metric(Part part, std::string_view name) const {
-  return statistic_of(trials, [&](const TrialOutcome& trial) { return trial.metric(part, name); });
+std::vector<double> ConfigurationOutcome::values(Part part, std::string_view name) const {
+  std::vector<double> all;
+  all.reserve(trials.size());
+  for (const TrialOutcome* trial : trials)
+    all.push_back(trial == nullptr || trial->error ? kUndefined : trial->metric(part, name));
+  return all;
 }
 
 Statistic ConfigurationOutcome::timing(std::size_t index) const {
-  const bool alike =
-      std::ranges::all_of(trials, [&](const TrialOutcome* trial) { return trial->hardware == trials[0]->hardware; });
-  return alike ? statistic_of(trials, [&](const TrialOutcome& trial) { return trial.timing[index]; }) : Statistic();
+  std::vector<double> all;
+  const TrialOutcome* last = nullptr;
+  for (const TrialOutcome* trial : trials) {
+    if (trial == nullptr || trial->error) continue;
+    if (last != nullptr && last->hardware != trial->hardware) return {};
+    all.push_back((last = trial)->timing[index]);
+  }
+  return statistic_of(all);
 }
 
 Merit ConfigurationOutcome::merit(const NamedMetric& objective) const {
-  return {metric(kValidation, objective.name).mean, metric(kValidation, "loss").mean};
+  return whole() && !failed() ? Merit{metric(kValidation, objective.name).mean, metric(kValidation, "loss").mean}
+                              : Merit();
 }
 
 std::size_t ConfigurationOutcome::best_trial(const NamedMetric& objective) const {
@@ -83,6 +86,40 @@ std::vector<std::size_t> ranking(const StageOutcome& stage, std::vector<std::siz
     merits.erase(merits.begin() + top);
   }
   return best;
+}
+
+std::vector<std::size_t> StageOutcome::all() const {
+  std::vector<std::size_t> indices(configurations.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+std::vector<Configuration> StageOutcome::plain() const {
+  std::vector<Configuration> all;
+  all.reserve(configurations.size());
+  for (const ConfigurationOutcome& result : configurations) all.push_back({{}, result.params()});
+  return all;
+}
+
+void StageOutcome::judge(const NamedMetric& objective) {
+  const std::vector<Configuration> all = plain();
+  varied = varied_params(all);
+  groups = groups_of(best_by, all);
+  winners.clear();
+  for (const auto& group : groups) std::ranges::copy(ranking(*this, group, objective, 1), std::back_inserter(winners));
+}
+
+bool SweepOutcome::complete() const {
+  return all_planned && !interrupted && std::ranges::all_of(stages, [](const StageOutcome& stage) {
+    return std::ranges::all_of(stage.configurations,
+                               [](const ConfigurationOutcome& result) { return result.whole() && !result.failed(); });
+  });
+}
+
+std::pair<const StageOutcome*, std::size_t> SweepOutcome::best() const {
+  const auto last = std::ranges::find(stages, last_stage, &StageOutcome::name);
+  if (last == stages.end() || last->winners.empty()) return {nullptr, 0};
+  return {&*last, ranking(*last, last->winners, objective, 1)[0]};
 }
 
 }  // namespace faultsweep

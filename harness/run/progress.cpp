@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <utility>
 
 namespace faultsweep {
 
@@ -15,8 +16,7 @@ std::string duration_text(double seconds) {
   return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
 }
 
-Progress::Progress(std::string label, std::size_t total)
-    : label_(std::move(label)), total_(total), terminal_(isatty(STDERR_FILENO) != 0) {}
+Progress::Progress(std::string label) : label_(std::move(label)), terminal_(isatty(STDERR_FILENO) != 0) {}
 
 Progress::~Progress() { erase_bar(); }
 
@@ -26,11 +26,13 @@ void Progress::erase_bar() const {
 
 void Progress::show(double under_way) {
   constexpr int kBarWidth = 24;
-  const bool last = finished_ == total_;
+  const std::size_t total = total_ + later_;
+  const bool last = finished_ == total;
+  if (last && std::exchange(shown_, finished_) == finished_) return;
   if (!last && since_shown_.seconds() < (terminal_ ? 0.1 : 10)) return;
   since_shown_ = {};
-  const double done = (static_cast<double>(finished_) + under_way) / static_cast<double>(total_);
-  std::string status = fmt::format("{}/{} trials, {}", finished_, total_, duration_text(since_start_.seconds()));
+  const double done = (static_cast<double>(finished_) + under_way) / static_cast<double>(total);
+  std::string status = fmt::format("{}/{} trials, {}", finished_, total, duration_text(since_start_.seconds()));
   if (!last && done > 0)
     status += fmt::format(", about {} left", duration_text(since_start_.seconds() * (1 - done) / done));
   if (!terminal_) return say(fmt::format("{}: {}", label_, status));

@@ -1,11 +1,16 @@
 #pragma once
 
+#include <deque>
+#include <list>
+
+#include "harness/run/stop.h"
 #include "harness/run/trial.h"
 #include "harness/run/worker_process.h"
 
 namespace faultsweep {
 
-/// Feeds trials to a worker. A worker that dies is replaced, and what it had in hand is tried again, one at a time.
+/// Feeds trials to a worker on each device. A worker that dies or hangs is replaced, and a trial that fails in company
+/// is tried again alone.
 class Scheduler {
  public:
   struct Listener {
@@ -14,26 +19,51 @@ class Scheduler {
     std::function<void(double)> progressed;
   };
 
-  Scheduler(const Dataset& dataset, const DeviceRequest& request);
+  /// A `trial_seconds` of 0 means no limit.
+  Scheduler(const Dataset& dataset, const DeviceRequest& request, Stop stop = Stop(), double trial_seconds = 0);
 
-  const DeviceChoice& device() const { return choice_; }
-  /// Each trial ends with one call to `finished`.
+  /// The first device. All are of its kind.
+  const DeviceChoice& device() const { return lanes_.front().choice; }
+  std::vector<DeviceChoice> devices() const;
+  const Stop& stop() const { return stop_; }
+
+  /// Each trial ends with one call to `finished`, unless a stop comes first.
   void run(std::span<const Trial> trials, const Listener& listener);
-  /// Measures a fitted trial's latency with nothing else running. Returns keys for its timing, or {"error"}.
-  Json serve(const Trial& trial);
+
+  /// Times a trial's model with nothing else running, and saves it at `path`. With an empty path it is not saved, and
+  /// with `if_at_hand` not fitted again. Returns keys for its timing, or {"error"}, or null after a stop.
+  Json serve(const Trial& trial, const std::filesystem::path& path = {}, bool if_at_hand = false);
 
  private:
-  /// Runs the trials, `window` at a time, until all have a result or the worker dies. `take` may return false for a
-  /// result, to have it tried again. Returns those to try again, and leaves those not yet sent in `trials`.
-  std::vector<Trial> exchange(const char* job, std::span<const Trial>& trials, std::size_t window,
-                              const std::function<bool(const Trial&, const Json&)>& take,
-                              const std::function<void(double)>& progressed);
-  void run_alone(const Trial& trial, const Listener& listener);
+  struct Held {
+    double done = 0;
+    std::optional<Stopwatch> running = {};
+    bool had_company = false;
+  };
+  struct Lane {
+    DeviceChoice choice;
+    std::unique_ptr<WorkerProcess> worker;
+    std::map<std::size_t, Held> held = {};
+    Stopwatch quiet = {};
+    bool alone = false;   ///< What it holds is on its last try.
+    bool spoilt = false;  ///< To be replaced once it holds nothing.
+  };
+  struct Round;
+
+  void exchange(Round& round);
+  void hand_out(Round& round);
+  bool start(Lane& lane);
+  void hear(Round& round, Lane& lane);
+  /// Ends a worker. Of the jobs that it held, those at fault go on alone or fail, and the others wait again.
+  void lose(Round& round, Lane& lane, const std::string& why, const std::function<bool(const Held&)>& at_fault,
+            bool may_retry);
+  void end_if_hung(Round& round, Lane& lane);
 
   const Dataset& dataset_;
-  std::optional<WorkerProcess> worker_;
-  DeviceChoice choice_;
-  std::string last_death_;
+  Stop stop_;
+  double trial_seconds_;
+  std::list<Lane> lanes_;
+  std::map<std::string, int> gpu_of_;  ///< Where each trial ran, if there are several.
 };
 
 }  // namespace faultsweep

@@ -12,8 +12,6 @@ namespace {
 
 constexpr const char* kMarker = "faultsweep.json";
 
-Json read_json(const std::filesystem::path& path) { return Json::parse(read_file(path, 256 << 20)); }
-
 }  // namespace
 
 // The objective counts because it picks a network's epoch.
@@ -38,14 +36,14 @@ Store::Store(std::filesystem::path folder, std::string sweep_name)
   };
   if (std::filesystem::exists(folder_) && !std::filesystem::is_directory(folder_)) throw refuse("is a file");
   if (!std::filesystem::exists(folder_ / kMarker)) {
-    for (const char* name : {"summary.json", "summary.csv"}) {
+    for (const char* name : {"summary.json", "summary.csv", "plan.json", "best.model", "report.html"}) {
       if (std::filesystem::exists(folder_ / name))
         throw refuse(fmt::format("holds a {} that a sweep would overwrite", name));
     }
     return;
   }
   try {
-    const Json marker = read_json(folder_ / kMarker);
+    const Json marker = Json::parse(read_file(folder_ / kMarker, 1 << 20));
     if (marker.at("format") > kRecordFormat) throw refuse("was written by a newer faultsweep");
     const std::string other = marker.at("name");
     if (other != sweep_name_)
@@ -55,23 +53,42 @@ Store::Store(std::filesystem::path folder, std::string sweep_name)
   }
 }
 
+Store::Store(std::filesystem::path folder) : folder_(std::move(folder)) {
+  if (!is_results(folder_)) throw InputError("{} is not a results folder: it has no {}", folder_.string(), kMarker);
+}
+
+bool Store::is_results(const std::filesystem::path& folder) { return std::filesystem::exists(folder / kMarker); }
+
 void Store::claim() const {
   std::error_code error;
-  std::filesystem::create_directories(folder_ / "trials", error);
-  if (error) throw InputError("cannot create {}: {}", folder_.string(), error.message());
+  for (const char* inner : {"trials", "models", "."}) {
+    std::filesystem::create_directories(folder_ / inner, error);
+    if (error) throw InputError("cannot create {}: {}", folder_.string(), error.message());
+    remove_partial_files(folder_ / inner);
+  }
   write_file(folder_ / kMarker, json_text({{"format", kRecordFormat}, {"name", sweep_name_}}) + '\n');
 }
 
-std::optional<TrialOutcome> Store::finished(const std::string& key) const {
-  const std::filesystem::path path = record_path(key);
-  if (!std::filesystem::exists(path)) return std::nullopt;
+const TrialOutcome* Store::find(const std::string& key, std::map<std::string, TrialOutcome>& known) const {
+  if (const auto found = known.find(key); found != known.end()) return &found->second;
+  if (!std::filesystem::exists(record_path(key))) return nullptr;
   try {
-    TrialOutcome outcome(read_json(path));
-    if (!outcome.error) return outcome;
-  } catch (const Json::exception&) {
-    fmt::print(stderr, "note: {} is damaged, so its trial runs again\n", path.string());
+    return &known.emplace(key, TrialOutcome(record(key))).first->second;
+  } catch (const std::exception&) {
+    if (damaged_.insert(key).second)
+      fmt::print(stderr, "note: {} is damaged, so its trial has to run again\n", record_path(key).string());
+    return nullptr;
   }
-  return std::nullopt;
+}
+
+Json Store::record(const std::string& key) const { return read_json(record_path(key)); }
+
+void Store::publish_best(const SweepOutcome& outcome) const {
+  const auto [stage, index] = outcome.best();
+  const ConfigurationOutcome* best = stage == nullptr ? nullptr : &stage->configurations[index];
+  const auto saved = best == nullptr ? "" : model_path(best->keys[best->best_trial(outcome.objective)]);
+  if (std::filesystem::exists(saved)) return write_file(folder_ / "best.model", read_file(saved, SIZE_MAX));
+  std::filesystem::remove(folder_ / "best.model");
 }
 
 void Store::write(const std::string& key, const Json& record) const {
@@ -79,10 +96,10 @@ void Store::write(const std::string& key, const Json& record) const {
 }
 
 Json Store::add_timing(const std::string& key, const Json& timing) const {
-  Json record = read_json(record_path(key));
-  record.at("timing").update(timing);
-  write(key, record);
-  return record;
+  Json timed = record(key);
+  timed.at("timing").update(timing);
+  write(key, timed);
+  return timed;
 }
 
 }  // namespace faultsweep

@@ -22,21 +22,32 @@ class Store {
   /// Touches nothing. Throws InputError if the folder holds another sweep, or other files that a run would overwrite.
   Store(std::filesystem::path folder, std::string sweep_name);
 
+  /// One that a run has made. Throws InputError for any other folder.
+  explicit Store(std::filesystem::path folder);
+  static bool is_results(const std::filesystem::path& folder);
+
   const std::filesystem::path& folder() const { return folder_; }
   /// Makes the folder and marks it as this sweep's.
   void claim() const;
 
-  /// A trial that has run and succeeded. A damaged record is reported on standard error, and counts as absent.
-  std::optional<TrialOutcome> finished(const std::string& key) const;
+  /// Null without a record. A damaged one is reported on standard error, and counts as absent.
+  /// `known` keeps what has been read.
+  const TrialOutcome* find(const std::string& key, std::map<std::string, TrialOutcome>& known) const;
+  Json record(const std::string& key) const;
   void write(const std::string& key, const Json& record) const;
   /// Adds keys to a record's timing, and returns the record.
   Json add_timing(const std::string& key, const Json& timing) const;
+
+  std::filesystem::path model_path(const std::string& key) const { return folder_ / "models" / (key + ".model"); }
+  /// Makes best.model the model of the sweep's winner, or removes it if that is not saved.
+  void publish_best(const SweepOutcome& outcome) const;
 
  private:
   std::filesystem::path record_path(const std::string& key) const { return folder_ / "trials" / (key + ".json"); }
 
   std::filesystem::path folder_;
   std::string sweep_name_;
+  mutable std::set<std::string> damaged_;
 };
 
 }  // namespace faultsweep

@@ -4,13 +4,8 @@
 
 namespace faultsweep {
 
-struct SweepOutcome {
-  const Sweep& sweep;
-  const Dataset& dataset;
-  std::vector<StageOutcome> stages = {};
-  /// Every stage ran, and every trial of each succeeded.
-  bool complete = true;
-};
+/// What its trials ran on.
+std::set<std::string> hardware_of(const SweepOutcome& outcome);
 
 /// Writes summary.json and summary.csv.
 void write_summary(const SweepOutcome& outcome, const std::filesystem::path& folder);

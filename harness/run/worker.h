@@ -1,7 +1,8 @@
 // A worker is a child process that runs trials on one device. Its messages, each a JSON value:
-//   it starts with   {"gpu", "hardware", "reason"}, or with {"error"} if the device cannot be had
-//   it is sent       lists of {"id", "job": "trial" or "serve", "key", "params", "seed"}
-//   it answers with  {"id", "progress"} now and then, and at last {"id", "result"}
+//   it starts with   {"gpu", "hardware", "visible", "reason"}, or with {"error", "usage"} if the device cannot be had
+//   it is sent       lists of {"id", "job": "trial" or "serve", "key", "params", "seed", "seconds"},
+//                    and for "serve" also "path" and "if_at_hand" (see Scheduler::serve)
+//   it answers with  {"id", "progress"} at a job's start and now and then, and at last {"id", "result"}
 // A trial's result is its record. That of "serve" is keys for the record's timing, or {"error"}.
 #pragma once
 
@@ -12,6 +13,8 @@
 namespace faultsweep {
 
 constexpr const char* kOutOfMemory = "out of memory";
+
+std::string timeout_message(double seconds);
 
 /// The worker's side. It returns when the channel closes.
 void work(Channel& channel, const Dataset& dataset, const DeviceRequest& request);

@@ -18,6 +18,8 @@ namespace {
 [[noreturn]] void become_worker(int socket, pid_t coordinator, const Dataset& dataset,
                                 const DeviceRequest& request) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // A terminal or Slurm signals every process. It is for the coordinator to stop us, or we would seem to have crashed.
+  for (const int number : {SIGINT, SIGTERM}) std::signal(number, SIG_IGN);
   if (getppid() == coordinator) {
     Channel channel(socket);
     work(channel, dataset, request);
@@ -40,10 +42,13 @@ WorkerProcess::WorkerProcess(const Dataset& dataset, const DeviceRequest& reques
   if (hello.is_null()) throw std::runtime_error("the worker did not start: " + stop());
   if (hello.contains("error")) {
     stop();
-    throw InputError("{}", hello.at("error").get<std::string>());
+    const std::string error = hello.at("error");
+    if (hello.at("usage")) throw InputError("{}", error);
+    throw std::runtime_error(error);
   }
   choice_.threads = request.threads;
   choice_.hardware.name = hello.at("hardware");
+  choice_.hardware.visible = hello.at("visible");
   choice_.reason = hello.at("reason");
   if (!hello.at("gpu").is_null()) choice_.gpu = hello.at("gpu").get<int>();
 }

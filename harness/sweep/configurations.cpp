@@ -1,8 +1,11 @@
 #include "harness/sweep/configurations.h"
 
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "baselines/registry.h"
+#include "harness/files.h"
+#include "harness/sweep/field.h"
 #include "models/input_error.h"
 
 namespace faultsweep {
@@ -11,18 +14,6 @@ namespace {
 Params overlaid(Params base, const Params& over) {
   for (const auto& [name, value] : over) base[name] = value;
   return base;
-}
-
-Configuration resolve(const Sweep& sweep, const SweepStage& stage, const Params& base, const Params& point) {
-  const Params all = overlaid(overlaid(base, point), sweep.pinned);
-  if (!all.contains("model"))
-    throw InputError("stage {} has a configuration without a model; set params.model", quote(stage.name));
-  Configuration configuration{base, model_named(all.text("model")).defaults()};
-  for (auto& [name, value] : configuration.params) {
-    if (!all.contains(name)) continue;
-    value = configuration.given[name] = all.at(name);
-  }
-  return configuration;
 }
 
 /// The axes that --set has not pinned.
@@ -42,9 +33,9 @@ double points_in(const std::vector<const Axis*>& axes) {
 
 void check_against(const TrainingData& data, const Params& params) {
   const ModelSpec& model = model_named(params.text("model"));
-  if (model.takes_text != data.is_text()) {
+  if (!model.takes(data.is_text())) {
     throw InputError("model {} reads {}", quote(model.name),
-                     model.takes_text
+                     model.takes(true)
                          ? "statements, but the table has no text column; name it in data.text"
                          : "numeric features, but the table has a text column; list the features in data.features");
   }
@@ -53,35 +44,92 @@ void check_against(const TrainingData& data, const Params& params) {
 
 }  // namespace
 
-std::vector<Configuration> configurations_of(const Sweep& sweep, const SweepStage& stage,
-                                             const std::vector<Configuration>& starts) {
-  std::vector<Params> bases;
-  bases.reserve(starts.size());
-  for (const Configuration& start : starts) bases.push_back(overlaid(start.given, stage.params));
-  if (bases.empty()) bases.push_back(overlaid(sweep.params, stage.params));
+Proposals::Proposals(const Sweep& sweep, const SweepStage& stage, const std::vector<Configuration>& starts, bool text)
+    : sweep_(sweep), stage_(stage), text_(text) {
+  const Sampler sampler(free_axes(sweep, stage.grids[0]), stage.search.seed);
+  for (const Configuration& start : starts) walks_.push_back({overlaid(start.given, stage.params), sampler});
+  if (starts.empty()) walks_.push_back({overlaid(sweep.params, stage.params), sampler});
+}
 
-  std::vector<Configuration> configurations;
-  const auto earlier = [&](std::size_t a, std::size_t b) {
-    return configurations[a].params < configurations[b].params;
-  };
-  std::set<std::size_t, decltype(earlier)> seen(earlier);
-  for (const Params& base : bases) {
-    for (const Grid& grid : stage.grids) {
-      const std::vector<const Axis*> axes = free_axes(sweep, grid);
-      const auto points = static_cast<std::size_t>(points_in(axes));
-      for (std::size_t index = 0; index < points; ++index) {
-        Params point;
-        std::size_t span = points;
-        for (const Axis* axis : axes) {
-          span /= axis->values.size();
-          point[axis->name] = axis->values[index / span % axis->values.size()];
-        }
-        configurations.push_back(resolve(sweep, stage, base, point));
-        if (!seen.insert(configurations.size() - 1).second) configurations.pop_back();
+Configuration Proposals::resolve(const Params& base, const Params& point) const {
+  const Params all = overlaid(overlaid(base, point), sweep_.pinned);
+  if (!all.contains("model"))
+    throw InputError("stage {} has a configuration without a model; set params.model", quote(stage_.name));
+  Configuration configuration{base, model_named(all.text("model")).resolved(all, text_)};
+  for (const auto& [name, value] : configuration.params) {
+    if (all.contains(name)) configuration.given[name] = value;
+  }
+  return configuration;
+}
+
+bool Proposals::add(const Params& base, const Params& point, std::vector<Configuration>& out) {
+  Configuration configuration = resolve(base, point);
+  const bool is_new = seen_.insert(hash_of(json_text(json_of(configuration.params)))).second;
+  if (is_new) out.push_back(std::move(configuration));
+  return is_new;
+}
+
+void Proposals::add_grids(const Params& base, std::vector<Configuration>& out) {
+  for (const Grid& grid : stage_.grids) {
+    const std::vector<const Axis*> axes = free_axes(sweep_, grid);
+    const auto points = static_cast<std::size_t>(points_in(axes));
+    for (std::size_t index = 0; index < points; ++index) {
+      Params point;
+      std::size_t span = points;
+      for (const Axis* axis : axes) {
+        span /= axis->values.size();
+        point[axis->name] = axis->values[index / span % axis->values.size()];
       }
+      add(base, point, out);
     }
   }
-  return configurations;
+}
+
+bool Proposals::add_one(Walk& walk, const std::vector<Sampler::Point>& candidates, std::vector<Configuration>& out) {
+  constexpr std::size_t kRandomTries = 1000;
+  for (std::size_t i = 0; i < candidates.size() + kRandomTries; ++i) {
+    const Sampler::Point point = i < candidates.size() ? candidates[i] : walk.sampler.at_random();
+    if (!add(walk.base, walk.sampler.params_at(point), out)) continue;
+    walk.tried.emplace_back(point, seen_.size() - 1);
+    return true;
+  }
+  return false;
+}
+
+std::vector<Configuration> Proposals::all() {
+  std::vector<Configuration> out;
+  for (Walk& walk : walks_) {
+    if (stage_.search.method == Method::kGrid) add_grids(walk.base, out);
+    while (std::ssize(walk.tried) < stage_.search.budget && add_one(walk, {}, out)) continue;
+  }
+  return out;
+}
+
+std::vector<Configuration> Proposals::next(std::span<const Merit> merits) {
+  constexpr Index kRandomStart = 10;
+  const Search& search = stage_.search;
+  if (search.method != Method::kTpe) return merits.empty() ? all() : std::vector<Configuration>();
+  std::vector<Configuration> out;
+  for (Walk& walk : walks_) {
+    auto tried = walk.tried;
+    std::ranges::stable_sort(tried, &Merit::beats, [&](const auto& entry) { return merits[entry.second]; });
+    std::vector<Sampler::Point> ranked;
+    ranked.reserve(tried.size());
+    for (auto& [point, place] : tried) ranked.push_back(std::move(point));
+    const Index end = std::min(
+        search.budget, std::ssize(ranked) + (ranked.empty() ? std::max(kRandomStart, search.batch) : search.batch));
+    while (std::ssize(walk.tried) < end && add_one(walk, ranked.empty() ? ranked : walk.sampler.promising(ranked), out))
+      continue;
+  }
+  return out;
+}
+
+std::vector<Configuration> Proposals::assumed() const {
+  std::vector<Configuration> winners;
+  for (const Walk& walk : walks_) {
+    for (const Params& point : stage_.assumed) winners.push_back(resolve(walk.base, point));
+  }
+  return winners;
 }
 
 std::vector<std::vector<Configuration>> preview(const Sweep& sweep, const TrainingData& data) {
@@ -92,18 +140,21 @@ std::vector<std::vector<Configuration>> preview(const Sweep& sweep, const Traini
     std::vector<Configuration> starts;
     if (stage.parent) {
       const std::vector<Configuration>& parent = stages[*stage.parent];
-      for (const auto& group : groups_of(sweep.stages[*stage.parent], parent)) starts.push_back(parent[group[0]]);
+      for (const auto& group : groups_of(sweep.stages[*stage.parent].best_by, parent))
+        starts.push_back(parent[group[0]]);
     }
     const auto repeats = static_cast<double>(std::max<std::size_t>(1, starts.size()) * sweep.seeds.size());
-    for (const Grid& grid : stage.grids) trials += repeats * points_in(free_axes(sweep, grid));
+    for (const Grid& grid : stage.grids)
+      trials += repeats * (stage.search.budget > 0 ? static_cast<double>(stage.search.budget)
+                                                   : points_in(free_axes(sweep, grid)));
     if (trials > kMostTrials)
       throw InputError("the sweep has {:.0f} trials by stage {}, over the limit of {:.0f}", trials, quote(stage.name),
                        kMostTrials);
 
-    const auto& configurations = stages.emplace_back(configurations_of(sweep, stage, starts));
+    const auto& configurations = stages.emplace_back(Proposals(sweep, stage, starts, data.is_text()).all());
     const auto& labels = data.validation.labels;
     const bool can_choose = std::ranges::adjacent_find(labels, std::not_equal_to()) != labels.end();
-    if (!can_choose && groups_of(stage, configurations).size() < configurations.size()) {
+    if (!can_choose && groups_of(stage.best_by, configurations).size() < configurations.size()) {
       throw InputError("stage {} has to choose among {} configurations, but the split leaves {}; change data.split",
                        quote(stage.name), configurations.size(),
                        labels.empty() ? "no validation rows" : "only one class in the validation rows");
@@ -116,7 +167,8 @@ std::vector<std::vector<Configuration>> preview(const Sweep& sweep, const Traini
       const std::size_t count = std::min(others.size(), kMostPossibilities * starts.size() / configurations.size());
       starts.insert(starts.end(), others.begin(), others.begin() + count);
     }
-    possible.push_back(stage.parent ? configurations_of(sweep, stage, starts) : configurations);
+    possible.push_back(stage.parent ? Proposals(sweep, stage, starts, data.is_text()).all() : configurations);
+    std::ranges::copy(Proposals(sweep, stage, starts, data.is_text()).assumed(), std::back_inserter(possible.back()));
     for (const Configuration& configuration : possible.back()) check_against(data, configuration.params);
   }
   return stages;
@@ -131,13 +183,13 @@ void require_fp32(const std::vector<Configuration>& configurations) {
   }
 }
 
-std::vector<std::vector<std::size_t>> groups_of(const SweepStage& stage,
+std::vector<std::vector<std::size_t>> groups_of(const std::vector<std::string>& best_by,
                                                 const std::vector<Configuration>& configurations) {
   std::map<Params, std::size_t> numbers;
   std::vector<std::vector<std::size_t>> groups;
   for (std::size_t index = 0; index < configurations.size(); ++index) {
     Params key;
-    for (const std::string& name : stage.best_by) {
+    for (const std::string& name : best_by) {
       if (configurations[index].params.contains(name)) key[name] = configurations[index].params.at(name);
     }
     const auto [group, is_new] = numbers.emplace(key, groups.size());
@@ -159,6 +211,14 @@ std::vector<std::string> varied_params(const std::vector<Configuration>& configu
   std::vector<std::string> names = {"model"};
   names.insert(names.end(), varied.begin(), varied.end());
   return names;
+}
+
+std::string describe(const Params& params, const std::vector<std::string>& names) {
+  std::string text;
+  for (const std::string& name : names) {
+    if (params.contains(name)) text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, text_of(params.at(name)));
+  }
+  return text;
 }
 
 }  // namespace faultsweep

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/data/synthetic.h"
+#include "harness/sweep/schema.h"
 
 namespace faultsweep {
 namespace {
@@ -15,6 +16,25 @@ Ratios parse_ratios(const Field& split) {
   return ratios;
 }
 
+void parse_split_keys(const Field& data, DataSpec& spec) {
+  if (const auto group = data.find("group")) spec.group = group->text();
+  if (const auto order = data.find("order")) spec.order = order->text();
+  if (const auto by_class = data.find("order_by_class")) spec.order_by_class = by_class->flag();
+  if (const auto id = data.find("id")) spec.id = id->text();
+  if (const auto folds = data.find("folds")) spec.folds = folds->whole(3, 20);
+  const auto refuse = [&](bool given, const char* what, std::initializer_list<const char*> others) {
+    for (const char* other : others) {
+      if (given && data.find(other)) throw InputError("data.{} does not go with {}; remove one", other, what);
+    }
+  };
+  refuse(!spec.split_column.empty(), "a split column", {"group", "order", "id", "folds"});
+  refuse(spec.folds > 0, "data.folds", {"split", "order"});
+  refuse(!spec.order.empty(), "data.order", {"id"});
+  refuse(spec.order_by_class, "data.order_by_class", {"group"});
+  if (spec.order_by_class && spec.order.empty())
+    throw InputError("data.order_by_class needs the column of times in data.order");
+}
+
 }  // namespace
 
 std::uint32_t parse_seed(const Field& seed) {
@@ -22,8 +42,7 @@ std::uint32_t parse_seed(const Field& seed) {
 }
 
 DataSpec parse_data_block(const Field& data, const std::filesystem::path& folder) {
-  data.allow_keys({"path", "synthetic", "rows", "encoding", "decimal", "label", "text", "features", "ignore", "normal",
-                   "split", "split_seed"});
+  data.allow_keys(keys_of(Block::kData));
   DataSpec spec;
   if (const auto path = data.find("path")) spec.path = (folder / path->text()).lexically_normal();
   if (const auto synthetic = data.find("synthetic")) spec.synthetic = synthetic->one_of({"logs", "bearings"});
@@ -34,8 +53,8 @@ DataSpec parse_data_block(const Field& data, const std::filesystem::path& folder
       throw InputError("data.rows is the size of a synthetic table, and does not go with a file");
     spec.synthetic_rows = rows->whole(kFewestSyntheticRows, kMostSyntheticRows);
   }
-  if (const auto encoding = data.find("encoding")) spec.encoding = encoding->text();
-  if (const auto decimal = data.find("decimal")) spec.decimal = decimal->one_of({".", ","});
+  if (const auto encoding = data.find("encoding")) spec.reading.encoding = encoding->text();
+  if (const auto decimal = data.find("decimal")) spec.reading.decimal = decimal->one_of({".", ","});
   if (const auto label = data.find("label")) spec.label = label->text();
   if (const auto text = data.find("text")) spec.text = text->text();
   if (const auto features = data.find("features")) {
@@ -57,6 +76,7 @@ DataSpec parse_data_block(const Field& data, const std::filesystem::path& folder
     }
   }
   if (const auto seed = data.find("split_seed")) spec.split_seed = parse_seed(*seed);
+  parse_split_keys(data, spec);
   return spec;
 }
 

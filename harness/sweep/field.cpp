@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "baselines/registry.h"
+
 namespace faultsweep {
 namespace {
 
@@ -23,6 +25,11 @@ InputError Field::must_be(const std::string& wanted) const {
 std::string Field::text() const {
   if (!value_->is_string()) throw must_be("a string");
   return value_->get<std::string>();
+}
+
+bool Field::flag() const {
+  if (!value_->is_boolean()) throw must_be("true or false");
+  return value_->get<bool>();
 }
 
 std::string Field::one_of(const std::vector<std::string>& choices) const {
@@ -85,10 +92,7 @@ Value Field::as(const ParamSpec& spec) const {
   if (std::holds_alternative<double>(spec.fallback)) return real(spec.least, spec.most);
   if (std::holds_alternative<std::string>(spec.fallback)) return spec.or_file ? text() : one_of(spec.choices);
   if (std::holds_alternative<std::vector<std::string>>(spec.fallback)) return texts();
-  if (std::holds_alternative<bool>(spec.fallback)) {
-    if (!value_->is_boolean()) throw must_be(range_of(spec));
-    return value_->get<bool>();
-  }
+  if (std::holds_alternative<bool>(spec.fallback)) return flag();
   std::vector<Index> list;
   for (const Field& item : items()) list.push_back(item.whole(spec.least, spec.most));
   if (list.empty() || list.size() > kLongestList) throw must_be(fmt::format("a list of 1 to {} numbers", kLongestList));
@@ -118,6 +122,33 @@ std::string range_of(const ParamSpec& spec) {
   if (std::holds_alternative<std::vector<std::string>>(spec.fallback)) return "a list of names";
   return fmt::format("{}{:g} to {:g}", std::holds_alternative<std::vector<Index>>(spec.fallback) ? "a list, each " : "",
                      spec.least, spec.most);
+}
+
+Params declared_params(const Json& object) {
+  const ModelSpec& model = model_named(object.at("model"));
+  Params params = {{"model", model.name}};
+  for (const ParamSpec& spec : model.params) {
+    if (object.contains(spec.name)) params[spec.name] = Field(object.at(spec.name), spec.name).as(spec);
+  }
+  return params;
+}
+
+Params stored_params(const Json& object) {
+  Params params;
+  for (const auto& [name, value] : object.items()) {
+    Value& stored = params[name];
+    if (value.is_string() || name == "model") {
+      stored = value.get<std::string>();
+    } else if (value.is_boolean()) {
+      stored = value.get<bool>();
+    } else if (value.is_number()) {
+      stored = value.is_number_float() ? Value(value.get<double>()) : Value(value.get<Index>());
+    } else {
+      stored = value.empty() || value.at(0).is_string() ? Value(value.get<std::vector<std::string>>())
+                                                        : Value(value.get<std::vector<Index>>());
+    }
+  }
+  return params;
 }
 
 }  // namespace faultsweep

@@ -19,6 +19,7 @@ class Field {
   InputError must_be(const std::string& wanted) const;
 
   std::string text() const;
+  bool flag() const;
   std::string one_of(const std::vector<std::string>& choices) const;
   double real(double least, double most) const;
   Index whole(double least, double most) const;
@@ -44,5 +45,10 @@ Json json_of(const Params& params);
 std::string text_of(const Value& value);
 /// What a parameter may be, in words.
 std::string range_of(const ParamSpec& spec);
+
+/// From a record, by the declarations of the model that it names. Throws InputError.
+Params declared_params(const Json& object);
+/// From a summary, by JSON's own types, since its models may have been declared otherwise.
+Params stored_params(const Json& object);
 
 }  // namespace faultsweep

@@ -22,7 +22,11 @@ Value value_of(const std::vector<ParamSpec>& declarations, const Field& field, c
 
 /// {"from": 1, "to": 8}, with both ends included.
 Json values_in_range(const Field& range) {
-  range.allow_keys({"from", "to", "step"});
+  range.allow_keys({"from", "to", "step", "log"});
+  if (const auto log = range.find("log"); log && log->flag())
+    throw InputError(
+        R"({}: a logarithmic range has no step, and needs "search": "random" or "tpe"; or list the values)",
+        range.path());
   const auto from = range.find("from");
   const auto to = range.find("to");
   const auto step = range.find("step");
@@ -40,6 +44,22 @@ Json values_in_range(const Field& range) {
   for (Index i = 0; i < static_cast<Index>(count); ++i)
     values.push_back(Json::parse(fmt::format("{:.13g}", first + static_cast<double>(i) * stride)));
   return values;
+}
+
+Interval interval_in(const Field& range, const std::vector<ParamSpec>& specs) {
+  range.allow_keys({"from", "to", "log"});
+  const auto from = range.find("from");
+  const auto to = range.find("to");
+  const auto log = range.find("log");
+  const bool whole = std::holds_alternative<Index>(specs[0].fallback);
+  if (!whole && !std::holds_alternative<double>(specs[0].fallback)) throw range.must_be("a list of values");
+  if (!from || !to) throw range.must_be(R"(a list, or a range such as {"from": 0.001, "to": 0.1, "log": true})");
+  for (const Field& end : {*from, *to}) value_of(specs, end, "");
+  const double least = from->real(-1e12, 1e12);
+  const Interval interval{least, to->real(least, 1e12), log && log->flag(), whole};
+  if (interval.least == interval.most || (interval.logarithmic && least <= 0))
+    throw range.must_be("a range that rises, and if logarithmic from above 0");
+  return interval;
 }
 
 }  // namespace
@@ -77,10 +97,13 @@ Params ParamReader::params(const Field& block, const std::filesystem::path& fold
   return values;
 }
 
-Axis ParamReader::axis(const std::string& name, const Field& values, const std::filesystem::path& folder) const {
+Axis ParamReader::axis(const std::string& name, const Field& values, const std::filesystem::path& folder,
+                       bool drawn) const {
   const std::vector<ParamSpec> specs = declarations(name, values);
   Axis read{name, {}};
   if (values.json().is_object()) {
+    if (drawn && !values.find("step")) return {name, {}, false, interval_in(values, specs)};
+    read.in_steps = true;
     for (const Json& value : values_in_range(values))
       read.values.push_back(value_of(specs, {value, values.path()}, folder));
     return read;
@@ -95,13 +118,14 @@ Axis ParamReader::axis(const std::string& name, const Field& values, const std::
   return read;
 }
 
-std::vector<Grid> ParamReader::grids(const Field& block, const std::filesystem::path& folder) const {
+std::vector<Grid> ParamReader::grids(const Field& block, const std::filesystem::path& folder, bool drawn) const {
   std::vector<Grid> all;
   for (const Field& object : block.items()) {
     Grid& grid = all.emplace_back();
-    for (const auto& [name, values] : object.members()) grid.push_back(axis(name, values, folder));
+    for (const auto& [name, values] : object.members()) grid.push_back(axis(name, values, folder, drawn));
   }
   if (all.empty()) throw block.must_be("an object, or a list of one or more");
+  if (drawn && all.size() > 1) throw block.must_be("one object, for a random or TPE search");
   return all;
 }
 

@@ -14,12 +14,13 @@ class ParamReader {
 
   /// A file that a parameter names is relative to `folder`.
   Params params(const Field& block, const std::filesystem::path& folder) const;
-  std::vector<Grid> grids(const Field& block, const std::filesystem::path& folder) const;
+  /// If a search will draw from them, a range without a step is every number in it.
+  std::vector<Grid> grids(const Field& block, const std::filesystem::path& folder, bool drawn) const;
   /// Throws unless some model of the sweep takes it.
   std::vector<ParamSpec> declarations(const std::string& name, const Field& where) const;
 
  private:
-  Axis axis(const std::string& name, const Field& values, const std::filesystem::path& folder) const;
+  Axis axis(const std::string& name, const Field& values, const std::filesystem::path& folder, bool drawn) const;
 
   std::vector<const ModelSpec*> models_;
 };

@@ -4,8 +4,12 @@
 #include <set>
 
 #include "baselines/registry.h"
+#include "harness/files.h"
 #include "harness/sweep/data_block.h"
 #include "harness/sweep/param_reader.h"
+#include "harness/sweep/schema.h"
+#include "harness/sweep/stage_block.h"
+#include "harness/sweep/study.h"
 
 namespace faultsweep {
 namespace {
@@ -48,15 +52,6 @@ void apply_overrides(const Overrides& overrides, Json& file, Json& pinned) {
   data["path"] = overrides.data.string();
 }
 
-std::string parse_name(const Field& name) {
-  std::string text = name.text();
-  if (text.empty() || text.size() > 100 || text[0] == '.' ||
-      std::ranges::any_of(text, [](unsigned char byte) { return byte < ' ' || byte == '/'; })) {
-    throw name.must_be("fit to name a folder: up to 100 bytes, without a slash or a leading dot");
-  }
-  return text;
-}
-
 std::vector<std::uint32_t> parse_seeds(const Field& list) {
   if (!list.json().is_array() || list.json().empty())
     throw list.must_be("a list of one or more seeds, such as [0, 1, 2]");
@@ -64,38 +59,6 @@ std::vector<std::uint32_t> parse_seeds(const Field& list) {
   for (const Field& seed : list.items()) seeds.push_back(parse_seed(seed));
   if (std::set(seeds.begin(), seeds.end()).size() < seeds.size()) throw list.must_be("a list of different seeds");
   return seeds;
-}
-
-NamedMetric parse_objective(const Field& field) {
-  std::vector<std::string> names;
-  names.reserve(kObjectives.size());
-  for (const NamedMetric& metric : kObjectives) names.emplace_back(metric.name);
-  return *std::ranges::find(kObjectives, field.one_of(names), &NamedMetric::name);
-}
-
-SweepStage parse_stage(const Field& field, const std::vector<SweepStage>& earlier, const ParamReader& reader,
-                       const std::filesystem::path& folder) {
-  field.allow_keys({"name", "params", "grid", "best_by", "from"});
-  const auto name = field.find("name");
-  SweepStage stage{name ? parse_name(*name) : fmt::format("stage{}", earlier.size() + 1)};
-  std::vector<std::string> names;
-  for (const SweepStage& other : earlier) {
-    if (other.best_by.empty()) stage.parent = names.size();
-    names.push_back(other.name);
-  }
-  if (std::ranges::count(names, stage.name) > 0)
-    throw InputError("{}: another stage is already named {}", field.path(), quote(stage.name));
-  if (const auto from = field.find("from")) {
-    if (names.empty()) throw from->must_be("an earlier stage's name, and this is the first");
-    stage.parent = std::ranges::find(names, from->one_of(names)) - names.begin();
-  }
-  if (const auto params = field.find("params")) stage.params = reader.params(*params, folder);
-  if (const auto grid = field.find("grid")) stage.grids = reader.grids(*grid, folder);
-  if (const auto best_by = field.find("best_by")) {
-    stage.best_by = best_by->texts();
-    for (const std::string& key : stage.best_by) reader.declarations(key, *best_by);
-  }
-  return stage;
 }
 
 ParamReader reader_for(const Field& file, const Field& pinned) {
@@ -119,11 +82,13 @@ Sweep parse(Json json, const std::filesystem::path& path, const Overrides& overr
   if (!json.is_object()) throw file.must_be("an object, in braces");
   Json pinned_json = Json::object();
   apply_overrides(overrides, json, pinned_json);
-  file.allow_keys({"name", "description", "data", "params", "grid", "stages", "seeds", "objective", "$schema"});
+  file.allow_keys(keys_of(Block::kSweep));
 
   Sweep sweep;
   const auto name = file.find("name");
   sweep.name = name ? parse_name(*name) : path.stem().string();
+  if (const auto description = file.find("description"); description && description->json().is_string())
+    sweep.description = description->text();
   const auto data = file.find("data");
   if (!data) throw InputError("there is no \"data\" block; add one, or give --data FILE");
   const bool typed_path = !overrides.data.empty() || std::ranges::any_of(overrides.sets, [](const std::string& set) {
@@ -131,20 +96,21 @@ Sweep parse(Json json, const std::filesystem::path& path, const Overrides& overr
   });
   sweep.data = parse_data_block(*data, typed_path ? "" : folder);
   if (const auto seeds = file.find("seeds")) sweep.seeds = parse_seeds(*seeds);
-  if (const auto objective = file.find("objective")) sweep.objective = parse_objective(*objective);
+  if (const auto objective = file.find("objective")) sweep.objective = parse_metric(*objective);
 
   const Field pinned(pinned_json, "--set params");
   const ParamReader reader = reader_for(file, pinned);
   sweep.pinned = reader.params(pinned, "");
   if (const auto params = file.find("params")) sweep.params = reader.params(*params, folder);
-  const auto grid = file.find("grid");
   if (const auto stages = file.find("stages")) {
-    if (grid) throw InputError("there are both \"grid\" and \"stages\"; move the grid into a stage");
-    for (const Field& stage : stages->items()) sweep.stages.push_back(parse_stage(stage, sweep.stages, reader, folder));
-    if (sweep.stages.empty()) throw stages->must_be("a list of one or more stages");
+    for (const std::string& key : single_stage_keys()) {
+      if (file.find(key)) throw InputError(R"(there are both "{0}" and "stages"; move the {0} into a stage)", key);
+    }
+    if (stages->items().empty() || stages->items().size() > kMostStages)
+      throw stages->must_be(fmt::format("a list of 1 to {} stages", kMostStages));
+    for (const Field& stage : stages->items()) sweep.stages.push_back(parse_stage(stage, sweep, reader, folder));
   } else {
-    sweep.stages.push_back({sweep.name});
-    if (grid) sweep.stages[0].grids = reader.grids(*grid, folder);
+    sweep.stages.push_back(parse_single_stage(file, sweep, reader, folder));
   }
   return sweep;
 }
@@ -152,11 +118,19 @@ Sweep parse(Json json, const std::filesystem::path& path, const Overrides& overr
 }  // namespace
 
 Sweep parse_sweep(std::string_view text, const std::filesystem::path& file, const Overrides& overrides) {
-  try {
-    return parse(parse_user_json(text), file, overrides);
-  } catch (const InputError& error) {
-    throw InputError("{}: {}", file.string(), error.what());
-  }
+  return about(file, [&] { return parse(parse_user_json(text), file, overrides); });
+}
+
+Sweep read_sweep(const std::filesystem::path& file, const Overrides& overrides) {
+  const auto shipped = shipped_sweeps().find(file.extension() == ".json" ? file.stem() : file.filename());
+  const bool by_name =
+      !file.has_parent_path() && !std::filesystem::is_regular_file(file) && shipped != shipped_sweeps().end();
+  return parse_sweep(by_name ? shipped->second : read_file(file, 16 << 20), file, overrides);
+}
+
+bool starts_from(const Sweep& sweep, std::size_t stage, std::size_t earlier) {
+  const auto parent = sweep.stages[stage].parent;
+  return parent && (*parent == earlier || starts_from(sweep, *parent, earlier));
 }
 
 }  // namespace faultsweep

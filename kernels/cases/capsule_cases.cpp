@@ -118,9 +118,9 @@ void add_capsule_cases(std::vector<OpCase>& cases) {
   const Statements usual = even_statements(64, 32);
   cases.insert(
       cases.end(),
-      {squash(kCheck, 1, 1), squash(kCheck, 37, 19), lengths(kCheck, 37, 5),
-       primary_capsules(kCheck, awkward, {19, 3}, true), primary_capsules(kCheck, awkward, {1, 1}, false),
-       routing(kCheck, awkward, {{17, 18}, 7, 5, 3}), routing(kCheck, even_statements(2, 3), {{2, 2}, 100, 2, 2}),
+      {squash(kCheck, 1, 1), squash(kStartUp, 37, 19), lengths(kStartUp, 37, 5),
+       primary_capsules(kStartUp, awkward, {19, 3}, true), primary_capsules(kCheck, awkward, {1, 1}, false),
+       routing(kStartUp, awkward, {{17, 18}, 7, 5, 3}), routing(kCheck, even_statements(2, 3), {{2, 2}, 100, 2, 2}),
        routing(kCheck, even_statements(1, 512), {{1, 2}, 2, 17, 2}),
 
        squash(kBench, 64 * 21, 16), squash(kBench, 1 << 18, 16), lengths(kBench, 64 * 21, 16),

@@ -12,6 +12,7 @@ const std::vector<OpCase>& op_cases() {
     add_dense_cases(cases);
     add_text_cases(cases);
     add_capsule_cases(cases);
+    add_baseline_cases(cases);
     add_sensor_cases(cases);
     return cases;
   }();

@@ -26,8 +26,9 @@ struct Work {
 };
 
 enum class Use : std::uint8_t {
-  kCheck,  ///< Small and awkward, or at a stated limit.
-  kBench,  ///< The sizes of real work.
+  kCheck,    ///< Small and awkward, or at a stated limit.
+  kStartUp,  ///< The same, and so quick that every run on a GPU begins with it.
+  kBench,    ///< The sizes of real work.
 };
 
 struct OpCase {
@@ -45,6 +46,7 @@ const std::vector<OpCase>& op_cases();
 void add_dense_cases(std::vector<OpCase>& cases);
 void add_text_cases(std::vector<OpCase>& cases);
 void add_capsule_cases(std::vector<OpCase>& cases);
+void add_baseline_cases(std::vector<OpCase>& cases);
 void add_sensor_cases(std::vector<OpCase>& cases);
 
 /// A batch for the cases.
@@ -58,5 +60,7 @@ struct Statements {
 Statements even_statements(int count, int length);
 /// Empty, lone and long statements side by side.
 Statements awkward_statements();
+
+inline Index vocabulary_for(Use use) { return use == Use::kBench ? 7000 : 20; }
 
 }  // namespace faultsweep

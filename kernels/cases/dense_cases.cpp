@@ -88,7 +88,7 @@ OpCase batch_norm(Use use, Index live, Index columns) {
 }
 
 OpCase loss(Use use, LossKind kind, float gamma, Index live, Index classes) {
-  constexpr std::array kNames = {"one_vs_rest", "normalised", "margin"};
+  constexpr std::array kNames = {"one_vs_rest", "normalised", "margin", "cross_entropy"};
   return {"loss", fmt::format("{}/gamma:{}/{}", kNames[static_cast<int>(kind)], gamma, table_size(live, classes)), use,
           [=](Stage& stage) {
     const Index rows = live + 2;
@@ -139,20 +139,21 @@ void add_dense_cases(std::vector<OpCase>& cases) {
   using enum LossKind;
   for (const char* form : {"nn", "nt", "tn", "tt", "nn+", "tn+"}) cases.push_back(matmul(kCheck, form, 3, 7, 19, 5));
   cases.insert(cases.end(), {matmul(kCheck, "nn", 1, 1, 1, 1),
-                             matmul(kCheck, "nn", 1, 301, 333, 210),
+                             matmul(kStartUp, "nn", 1, 301, 333, 210),
                              matmul(kCheck, "nt+", 1, 53, 41, 9001),
                              column_sum(kCheck, 1, 1),
-                             column_sum(kCheck, 211, 37),
-                             fill_uniform(kCheck, 5, 131),
-                             dropout(kCheck, 19, 13),
+                             column_sum(kStartUp, 211, 37),
+                             fill_uniform(kStartUp, 5, 131),
+                             dropout(kStartUp, 19, 13),
                              batch_norm(kCheck, 1, 3),
-                             batch_norm(kCheck, 139, 37),
+                             batch_norm(kStartUp, 139, 37),
                              loss(kCheck, kOneVsRest, 0, 5, 2),
-                             loss(kCheck, kOneVsRest, 0.5F, 9, 100),
+                             loss(kStartUp, kOneVsRest, 0.5F, 9, 100),
                              loss(kCheck, kNormalised, 3, 9, 7),
                              loss(kCheck, kMargin, 0, 9, 7),
+                             loss(kCheck, kCrossEntropy, 0, 9, 7),
                              adam(kCheck, 3, 531, 1),
-                             adam(kCheck, 23, 19, 3),
+                             adam(kStartUp, 23, 19, 3),
 
                              matmul(kBench, "nn", 1, 750, 7400, 300),
                              matmul(kBench, "tn", 1, 300, 7400, 750),

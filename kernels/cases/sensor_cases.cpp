@@ -133,12 +133,12 @@ OpCase sort(Use use, Index count) {
 void add_sensor_cases(std::vector<OpCase>& cases) {
   using enum Use;
   cases.insert(cases.end(),
-               {hidden_layer(kCheck, {1, 1, 1, 1}), hidden_layer(kCheck, {1, 293, 13, 5}),
+               {hidden_layer(kCheck, {1, 1, 1, 1}), hidden_layer(kStartUp, {1, 293, 13, 5}),
                 candidate_scoring(kCheck, {11, 67, 17, 5, 3}), candidate_scoring(kCheck, {2, 5, 1, 1, 2}, false),
                 candidate_scoring(kCheck, {2, 8237, 3, 2, 2}), candidate_scoring(kCheck, {1, 150, 9, 3, 100}),
-                candidate_scoring(kCheck, {1, 33, 500, 9, 3}), colony(kCheck, {5, 45, 4, 3, 3}, 12, 3, 5),
+                candidate_scoring(kCheck, {1, 33, 500, 9, 3}), colony(kStartUp, {5, 45, 4, 3, 3}, 12, 3, 5),
                 colony(kCheck, {9, 523, 7, 3, 2}, 6, 2, 4), colony(kCheck, {2, 8237, 2, 2, 2}, 3, 100, 1),
-                nearest(kCheck, 29, 301, 5, 6), nearest(kCheck, 1, 3, 1, 3), sort(kCheck, 1031),
+                nearest(kStartUp, 29, 301, 5, 6), nearest(kCheck, 1, 3, 1, 3), sort(kStartUp, 1031),
 
                 hidden_layer(kBench, {1, 10000, 15}), colony(kBench, {20, 1165, 15}, 100, 100, 20),
                 colony(kBench, {50, 1165, 15}, 20, 100, 50), colony(kBench, {20, 20000, 15}, 20, 100, 20),

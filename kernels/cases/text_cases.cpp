@@ -9,8 +9,6 @@
 namespace faultsweep {
 namespace {
 
-Index vocabulary_for(Use use) { return use == Use::kBench ? 7000 : 20; }
-
 OpCase gather(Use use, const Statements& statements, Index dim) {
   return {"gather", fmt::format("{}/dim:{}", statements.name, dim), use, [=](Stage& stage) {
     const Batch batch = stage.statements(statements.lengths, vocabulary_for(use));
@@ -77,9 +75,9 @@ void add_text_cases(std::vector<OpCase>& cases) {
   const Statements longest = even_statements(1, 512);
   const Statements usual = even_statements(64, 32);
   cases.insert(cases.end(),
-               {gather(kCheck, awkward, 37), attention(kCheck, awkward, 1), attention(kCheck, awkward, 37),
+               {gather(kStartUp, awkward, 37), attention(kCheck, awkward, 1), attention(kStartUp, awkward, 37),
                 attention(kCheck, longest, 2), window_mix(kCheck, awkward, 1, 1, true),
-                window_mix(kCheck, awkward, 3, 67, true), window_mix(kCheck, awkward, 5, 21, true),
+                window_mix(kCheck, awkward, 3, 67, true), window_mix(kStartUp, awkward, 5, 21, true),
                 window_mix(kCheck, awkward, 4, 131, false), window_mix(kCheck, longest, 2, 2, true),
 
                 gather(kBench, usual, 300), attention(kBench, usual, 100),

@@ -8,6 +8,22 @@
 
 namespace faultsweep {
 
+struct EveryColumn {
+  template <class Body>
+  void operator()(Index count, const Body& body) const {
+#pragma omp simd
+    for (Index column = 0; column < count; ++column) body(column);
+  }
+
+  /// Calls `body(first column, constant count)`. Blocks may overlap, so `body` must not add to what it finds.
+  template <int Size, class Body>
+  void blocks(Index count, const Body& body) const {
+    for (Index first = 0; first < count && count >= Size; first += Size)
+      body(std::min(first, count - Size), std::integral_constant<int, Size>());
+    for (Index first = 0; first < count && count < Size; ++first) body(first, std::integral_constant<int, 1>());
+  }
+};
+
 class Cpu final : public Device {
  public:
   explicit Cpu(int thread_count, InstructionSet set = best_instruction_set());
@@ -37,6 +53,13 @@ class Cpu final : public Device {
   template <class Op>
   void for_each(const Op& op, Index work) {
     for_items(op.count(), work, [&](auto, Index item) { op.at(item); });
+  }
+
+  /// The CPU body of an op whose columns are independent: `row(r, columns)` for each r below `rows()`, in which
+  /// `columns(count, body)` is a loop here and one thread's column on a GPU. `work` is for one column of one r.
+  template <class Op>
+  void for_rows(const Op& op, Index work) {
+    for_items(op.rows(), work * op.width(), [&](auto, Index row) { op.row(row, EveryColumn()); });
   }
 
   void replay(const std::vector<Index>& /*key*/, const std::function<void()>& work) override { work(); }

@@ -1,5 +1,7 @@
 // What this machine's processor is, and how much of the machine this process may use.
 #include <omp.h>
+#include <sched.h>
+#include <unistd.h>
 
 #include <fstream>
 
@@ -38,5 +40,19 @@ Hardware describe_cpu() {
 }
 
 int available_threads() { return omp_get_num_procs(); }
+
+void restart_if_threads_are_pinned(char** arguments) {
+  if (omp_get_proc_bind() == omp_proc_bind_false) return;
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> ids(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, ids.data());
+    for (const int id : ids) CPU_SET(id, &cores);
+  }
+  sched_setaffinity(0, sizeof cores, &cores);
+  setenv("OMP_PROC_BIND", "false", 1);
+  execv("/proc/self/exe", arguments);
+}
 
 }  // namespace faultsweep

@@ -4,7 +4,7 @@
 
 namespace faultsweep {
 
-/// The cuBLAS calls that we make. Linking the library would cost every start 160 ms and 218 MB.
+/// The cuBLAS calls that we make.
 struct Cublas {
   cublasStatus_t (*create)(cublasHandle_t*);
   cublasStatus_t (*destroy)(cublasHandle_t);

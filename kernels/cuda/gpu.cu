@@ -10,7 +10,7 @@
 namespace faultsweep {
 namespace {
 
-/// Making or destroying a cuBLAS handle may synchronise the whole device, which breaks any thread's capture.
+/// Making or destroying a cuBLAS or cuDNN handle may synchronise the whole device, which breaks any thread's capture.
 std::shared_mutex capture_gate;
 
 void select_gpu(int ordinal) {
@@ -69,6 +69,13 @@ Gpu::~Gpu() {
   cudaStreamSynchronize(stream());
   const std::scoped_lock no_captures(capture_gate);
   blas_.reset();
+  dnn_.reset();
+}
+
+void* Gpu::dnn(const std::function<std::shared_ptr<void>()>& make) {
+  if (dnn_ != nullptr) return dnn_.get();
+  const std::scoped_lock no_captures(capture_gate);
+  return (dnn_ = make()).get();
 }
 
 cublasHandle_t Gpu::blas() {
@@ -187,7 +194,9 @@ Hardware describe_gpu(int ordinal) {
   std::size_t free_bytes = 0;
   std::size_t total_bytes = 0;
   must(cudaMemGetInfo(&free_bytes, &total_bytes), "measure its memory");
-  return {name, free_bytes};
+  int count = 0;
+  must(cudaGetDeviceCount(&count), "count the GPUs");
+  return {name, free_bytes, count};
 }
 
 }  // namespace faultsweep

@@ -21,6 +21,8 @@ class Gpu final : public Device {
 
   cudaStream_t stream() const { return stream_.get(); }
   cublasHandle_t blas();
+  /// This stream's cuDNN handle, which `make` creates when it is first needed.
+  void* dnn(const std::function<std::shared_ptr<void>()>& make);
 
   void replay(const std::vector<Index>& key, const std::function<void()>& work) override;
   void in_parts(Index count, Index /*size*/, const std::function<void(Device&, Range)>& work) override {
@@ -49,6 +51,7 @@ class Gpu final : public Device {
   Owned<cudaStream_t> stream_{nullptr, &cudaStreamDestroy};
   Owned<cublasHandle_t, cublasStatus_t> blas_{nullptr, nullptr};
   void* blas_workspace_ = nullptr;
+  std::shared_ptr<void> dnn_;
   /// Graphs hold addresses, so releasing any memory drops them all.
   std::map<std::vector<Index>, Step> steps_;
   bool recording_ = false;

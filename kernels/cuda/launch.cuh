@@ -80,4 +80,28 @@ void launch_each(Gpu& gpu, const Op& op) {
   launch(gpu, each_kernel<Op>, thread_each(op.count()), op, op.count());
 }
 
+struct OneColumn {
+  Index column;
+
+  template <class Body>
+  FS_SHARED void operator()(Index /*count*/, const Body& body) const {
+    body(column);
+  }
+  template <int Size, class Body>
+  FS_SHARED void blocks(Index /*count*/, const Body& body) const {
+    body(column, std::integral_constant<int, 1>());
+  }
+};
+
+template <class Op>
+__global__ void rows_kernel(Op op, Index count) {
+  if (thread_index() < count) op.row(thread_index() / op.width(), OneColumn{thread_index() % op.width()});
+}
+
+/// The CUDA body of an op whose columns are independent (see Cpu::for_rows): a thread for each column of each row.
+template <class Op>
+void launch_rows(Gpu& gpu, const Op& op) {
+  launch(gpu, rows_kernel<Op>, thread_each(op.rows() * op.width()), op, op.rows() * op.width());
+}
+
 }  // namespace faultsweep

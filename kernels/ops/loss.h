@@ -8,9 +8,10 @@
 namespace faultsweep {
 
 enum class LossKind : std::uint8_t {
-  kOneVsRest,   ///< A focal term for each capsule's length.
-  kNormalised,  ///< One focal term, on the true class's share of the lengths.
-  kMargin,      ///< Sabour's margin loss.
+  kOneVsRest,     ///< A focal term for each capsule's length.
+  kNormalised,    ///< One focal term, on the true class's share of the lengths.
+  kMargin,        ///< Sabour's margin loss.
+  kCrossEntropy,  ///< Of scores that sum to 1.
 };
 
 struct Term {
@@ -36,6 +37,11 @@ struct LossFunction {
   template <class Slope>
   FS_SHARED float operator()(In<1> lengths, Index label, Slope slope) const {
     if (kind == LossKind::kNormalised) return normalised(lengths, label, slope);
+    if (kind == LossKind::kCrossEntropy) {
+      const float p = at_least(lengths[label], 1e-30F);
+      for (Index j = 0; j < lengths.size(); ++j) slope(j, j == label ? -1 / p : 0);
+      return -logf(p);
+    }
     float loss = 0;
     for (Index j = 0; j < lengths.size(); ++j) {
       const Term term =

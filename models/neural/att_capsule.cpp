@@ -2,7 +2,7 @@
 
 #include "models/neural/capsule_head.h"
 #include "models/neural/norm_layer.h"
-#include "models/neural/text_classifier.h"
+#include "models/neural/small_layers.h"
 #include "models/neural/word_convolution.h"
 
 namespace faultsweep {
@@ -11,29 +11,56 @@ namespace {
 /// In the order of LossKind.
 const std::vector<std::string> kLosses = {"one_vs_rest", "normalised", "margin"};
 
-class AttCapsule final : public Network {
+LossFunction loss_in(const Params& params) {
+  return {static_cast<LossKind>(std::ranges::find(kLosses, params.text("loss")) - kLosses.begin()),
+          params.single("gamma")};
+}
+
+/// What stands in for the capsules in the ablation.
+class PoolingHead {
  public:
-  AttCapsule(const NetworkContext& context, bool attends)
+  PoolingHead(const NetworkContext& context, Index maps, Index features)
+      : pooling_(context), dense_(context, maps * features, loss_in(context.params).kind == LossKind::kNormalised) {}
+  static ParamSpecs params() { return DenseHead::params(); }
+  static Index floats(const Params& /*params*/, const BatchSize& /*batch*/, Index classes, Index maps, Index features) {
+    return kCopiesOfAWeight * maps * features * classes;
+  }
+
+  void initialise() { dense_.initialise(); }
+  void forward(const Batch& batch, Mode mode, In<2> features, Out<2> scores) {
+    const Spans tokens = token_spans(batch);
+    dense_.forward(batch, mode, pooling_.forward(tokens, tokens.fixed(1), features), scores);
+  }
+  Out<2> backward(In<2> d_scores) { return pooling_.backward(dense_.backward(d_scores)); }
+
+ private:
+  PoolingLayer pooling_;
+  DenseHead dense_;
+};
+
+template <class Head>
+class AttNetwork final : public Network {
+ public:
+  AttNetwork(const NetworkContext& context, bool attends)
       : convolution_(context, attends),
         norm_(context, convolution_.windows() * convolution_.filters()),
-        capsules_(context, convolution_.windows(), convolution_.filters()),
-        loss_{static_cast<LossKind>(std::ranges::find(kLosses, context.params.text("loss")) - kLosses.begin()),
-              context.params.single("gamma")} {}
+        head_(context, convolution_.windows(), convolution_.filters()),
+        loss_(loss_in(context.params)) {}
 
   void initialise() override {
     convolution_.initialise();
     norm_.initialise();
-    capsules_.initialise();
+    head_.initialise();
   }
 
   void forward(const Batch& batch, Mode mode, In<2> vectors, Out<2> scores) override {
     const Out<2> maps = convolution_.forward(batch, vectors);
     const In<2> features = norm_.forward(batch, mode, maps);
-    capsules_.forward(batch, features, scores);
+    head_.forward(batch, mode, features, scores);
   }
 
   void backward(const Batch& batch, In<2> d_scores, Out<2> d_vectors) override {
-    const Out<2> gradient = capsules_.backward(d_scores);
+    const Out<2> gradient = head_.backward(d_scores);
     norm_.backward(gradient);
     convolution_.backward(batch, gradient, d_vectors);
   }
@@ -42,47 +69,46 @@ class AttCapsule final : public Network {
   int keep_resident(In<2> table, Index most_words, Index bytes) override {
     return convolution_.keep_resident(table, most_words, bytes);
   }
+  In<1> attention_weights() const override { return convolution_.attention_weights(); }
 
  private:
   WordConvolution convolution_;
   NormLayer norm_;
-  CapsuleHead capsules_;
+  Head head_;
   LossFunction loss_;
 };
 
-Index network_floats(const Params& params, const BatchSize& batch, Index classes, bool attends) {
-  const Index windows = std::ssize(params.get<std::vector<Index>>("windows"));
-  const Index projection = WordConvolution::projection_width(params, attends);
-  const Index capsules = CapsuleLayout{windows * params.whole("capsules"), params.whole("capsule_dim")}.width();
-  const Index weights = projection * params.whole("embedding_dim") +
-                        capsules * (params.whole("filters") + classes * params.whole("class_dim"));
-  return kCopiesOfAWeight * weights + 2 * batch.words * projection +
-         batch.tokens * (3 * windows * params.whole("filters") + 5 * capsules) + 2 * batch.pairs +
-         2 * params.whole("routing_iterations") * batch.statements * classes * capsules;
-}
-
+template <class Head>
 ModelSpec model(std::string name, std::string summary, bool attends) {
   const ParamSpecs loss = {
       choice_param(
           "loss", kLosses,
-          "A focal term for each capsule's length, one on the lengths scaled to sum to 1, or Sabour's margin loss"),
+          "A focal term for each class's score, one on the scores scaled to sum to 1, or Sabour's margin loss"),
       real_param("gamma", 3, 0, 20, "The focal loss's exponent")};
-  return text_model(std::move(name), std::move(summary),
-                    WordConvolution::params(attends) + CapsuleHead::params() + loss, capsule_network(attends),
-                    [=](const Params& params, const BatchSize& batch, Index classes) {
-    return network_floats(params, batch, classes, attends);
-  });
+  const auto floats = [=](const Params& params, const BatchSize& batch, Index classes) {
+    const Index windows = std::ssize(params.get<std::vector<Index>>("windows"));
+    return WordConvolution::floats(params, batch, attends) +
+           Head::floats(params, batch, classes, windows, params.whole("filters"));
+  };
+  ModelSpec spec =
+      text_model(std::move(name), std::move(summary), WordConvolution::params(attends) + Head::params() + loss,
+                 factory_of<AttNetwork<Head>>(attends), floats);
+  spec.attends = attends;
+  return spec;
 }
 
 }  // namespace
 
-NetworkFactory capsule_network(bool attends) {
-  return [=](const NetworkContext& context) { return std::make_unique<AttCapsule>(context, attends); };
-}
+NetworkFactory capsule_network(bool attends) { return factory_of<AttNetwork<CapsuleHead>>(attends); }
 
 ModelSpec att_capsule_model() {
-  return model("att_capsule", "Attention, convolution and capsules with dynamic routing (ATT-Capsule)", true);
+  return model<CapsuleHead>("att_capsule", "Attention, convolution and capsules with dynamic routing (ATT-Capsule)",
+                            true);
 }
-ModelSpec capsule_model() { return model("capsule", "ATT-Capsule without attention", false); }
+ModelSpec capsule_model() { return model<CapsuleHead>("capsule", "ATT-Capsule without attention", false); }
+ModelSpec att_cnn_model() {
+  return model<PoolingHead>("att_cnn", "ATT-Capsule with max pooling and a dense layer in place of capsules", true);
+}
+ModelSpec cnn_model() { return model<PoolingHead>("cnn", "The same without attention", false); }
 
 }  // namespace faultsweep

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/neural/network.h"
+#include "models/neural/text_classifier.h"
 
 namespace faultsweep {
 
@@ -9,5 +9,8 @@ NetworkFactory capsule_network(bool attends);
 
 ModelSpec att_capsule_model();
 ModelSpec capsule_model();
+/// The ablations with max pooling and a dense layer in place of capsules.
+ModelSpec att_cnn_model();
+ModelSpec cnn_model();
 
 }  // namespace faultsweep

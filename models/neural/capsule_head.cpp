@@ -13,6 +13,17 @@ ParamSpecs CapsuleHead::params() {
           {"token_scaling", true, "Divide the primary capsules by the statement's token count"}};
 }
 
+ParamSpecs CapsuleHead::sabours_params() {
+  return with_defaults(params(),
+                       {{"capsules", Index{32}}, {"capsule_dim", Index{8}}, {"routing_iterations", Index{3}}});
+}
+
+Index CapsuleHead::floats(const Params& params, const BatchSize& batch, Index classes, Index maps, Index features) {
+  const Index width = CapsuleLayout{maps * params.whole("capsules"), params.whole("capsule_dim")}.width();
+  return width * (kCopiesOfAWeight * (features + classes * params.whole("class_dim")) + 5 * batch.tokens +
+                  2 * params.whole("routing_iterations") * batch.statements * classes);
+}
+
 CapsuleHead::CapsuleHead(const NetworkContext& context, Index maps, Index features)
     : device_(context.device),
       weights_(context.weights),
@@ -32,7 +43,7 @@ void CapsuleHead::initialise() {
   weights_.randomise(transform_.value, 0.1 * std::sqrt(3));
 }
 
-void CapsuleHead::forward(const Batch& batch, In<2> features, Out<2> scores) {
+void CapsuleHead::forward(const Batch& batch, Mode /*mode*/, In<2> features, Out<2> scores) {
   features_ = features;
   const Index tokens = features.shape[0];
   const Out<2> sums = sums_memory_.shaped(tokens, layout_.types * layout_.dim);

@@ -3,7 +3,7 @@
 #include "kernels/ops/primary_capsules.h"
 #include "kernels/ops/routing.h"
 #include "kernels/ops/squash.h"
-#include "models/neural/network.h"
+#include "models/neural/text_classifier.h"
 
 namespace faultsweep {
 
@@ -14,10 +14,13 @@ class CapsuleHead {
   CapsuleHead(const NetworkContext& context, Index maps, Index features);
 
   static ParamSpecs params();
+  /// The same, with the sizes of Sabour, Frosst and Hinton (2017).
+  static ParamSpecs sabours_params();
+  static Index floats(const Params& params, const BatchSize& batch, Index classes, Index maps, Index features);
 
   void initialise();
   /// features: [token, map × feature]. scores: [statement, class].
-  void forward(const Batch& batch, In<2> features, Out<2> scores);
+  void forward(const Batch& batch, Mode mode, In<2> features, Out<2> scores);
   /// Returns the features' gradient.
   Out<2> backward(In<2> d_scores);
 

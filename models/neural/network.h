@@ -23,7 +23,11 @@ class Network {
 
   /// For a model that will only score: precomputes what it can for the first words of the embedding table, within
   /// `bytes`, and says for how many. Batches then list only the other words, at most `most_words` of them.
-  virtual int keep_resident(In<2> table, Index most_words, Index bytes) = 0;
+  virtual int keep_resident(In<2> /*table*/, Index /*most_words*/, Index /*bytes*/) { return 0; }
+  /// False if a pass reads from the device or allocates, and so cannot be a graph.
+  virtual bool replayable() const { return true; }
+  /// [pair], from the last pass. Absent without attention.
+  virtual In<1> attention_weights() const { return {}; }
 };
 
 struct NetworkContext {
@@ -33,5 +37,10 @@ struct NetworkContext {
   Index classes;
 };
 using NetworkFactory = std::function<std::unique_ptr<Network>(const NetworkContext&)>;
+
+template <class Made, class... Arguments>
+NetworkFactory factory_of(Arguments... arguments) {
+  return [=](const NetworkContext& context) { return std::make_unique<Made>(context, arguments...); };
+}
 
 }  // namespace faultsweep

@@ -81,16 +81,29 @@ class TextClassifier final : public Classifier {
     return network_->scores(statements);
   }
 
+  std::vector<WeighedWord> attention(const std::string& text) override {
+    const std::vector<std::string> words = words_of(text);
+    const Statement statement = vocabulary_->encode(words, params_.whole("max_tokens"));
+    const std::vector<float> weights = network_->attention_weights(statement);
+    const std::size_t length = std::min(words.size(), statement.size());
+    std::vector<WeighedWord> weighed;
+    for (std::size_t word = 0; word < length; ++word) {
+      double paid = length == 1 ? 1 : 0;
+      for (std::size_t other = 0; other < length; ++other) paid += weights[other * length + word];
+      weighed.push_back({words[word], paid / static_cast<double>(length)});
+    }
+    return weighed;
+  }
+
   State state() override {
-    State state{{"vocabulary", {{vocabulary_->size()}, vocabulary_->words()}},
-                {"classes", {{}, std::vector{static_cast<double>(classes_)}}}};
+    State state{{"vocabulary", {{vocabulary_->size()}, vocabulary_->words()}}};
+    save_classes(classes_, state);
     network_->weights().save(state);
     return state;
   }
 
   void load(const State& state) override {
-    build(std::make_shared<Vocabulary>(state.at("vocabulary").as<std::string>()),
-          static_cast<Index>(state.at("classes").as<double>().at(0)));
+    build(std::make_shared<Vocabulary>(state.at("vocabulary").as<std::string>()), classes_in(state));
     network_->weights().load(state);
     network_->prepare_to_serve();
   }
@@ -133,16 +146,18 @@ ModelSpec text_model(std::string name, std::string summary, const ParamSpecs& ne
                      const std::function<Index(const Params&, const BatchSize&, Index classes)>& floats) {
   return {.name = std::move(name),
           .summary = std::move(summary),
-          .takes_text = true,
+          .reads = Reads::kStatements,
           .params = encoder_params() + network_params + Trainer::params(),
           .make = [=](Device& device, const Params& params,
                       std::uint32_t seed) { return std::make_unique<TextClassifier>(device, params, seed, factory); },
           .check = [](const Params& params, const TrainingData& data) { given_vectors(params, data); },
-          .bytes = [=](const Params& params, const TrainingData& data) {
+          .bytes =
+              [=](const Params& params, const TrainingData& data) {
     const auto corpus = corpus_of(data, params.whole("max_tokens"));
     const Index table = kCopiesOfAWeight * corpus->vocabulary->size() * params.whole("embedding_dim");
     return 4 * (table + floats(params, largest_batch(params, *corpus), data.classes()));
-  }};
+  },
+          .length = "epochs"};
 }
 
 }  // namespace faultsweep

@@ -34,14 +34,18 @@ void TextNetwork::weigh_classes(const std::vector<float>& class_weights) {
   losses_ = losses_memory_.zeros(device_.capacity(batch_size_));
 }
 
+Out<2> TextNetwork::vectors_of(const Batch& batch) {
+  const Out<2> vectors = vectors_memory_.shaped(batch.words.size(), embedding_.value.shape[1]);
+  device_.run(Gather{embedding_.value, batch.words, vectors});
+  return vectors;
+}
+
 void TextNetwork::replay(const Batch& batch, Mode mode, const std::function<void(Out<2>)>& work) {
   std::vector<Index> key = batch.capacities();
   key.insert(key.end(), {static_cast<Index>(mode), resident_, reinterpret_cast<Index>(this)});
-  device_.replay(key, [&] {
-    const Out<2> vectors = vectors_memory_.shaped(batch.words.size(), embedding_.value.shape[1]);
-    device_.run(Gather{embedding_.value, batch.words, vectors});
-    work(vectors);
-  });
+  const auto step = [&] { work(vectors_of(batch)); };
+  if (!network_->replayable()) return step();
+  device_.replay(key, step);
 }
 
 void TextNetwork::train(Index step) {
@@ -86,6 +90,15 @@ Scores TextNetwork::scores(std::span<const Statement> statements) {
     first = end;
   }
   return all;
+}
+
+std::vector<float> TextNetwork::attention_weights(const Statement& statement) {
+  // Not replayed, or the network's views would be those of the last pass that was recorded.
+  plan_.add(statement);
+  const Batch batch = plan_.send(1, resident_);
+  network_->forward(batch, Mode::kScoring, vectors_of(batch),
+                    scores_memory_.shaped(batch.ragged.statements(), classes_));
+  return download(device_, network_->attention_weights().rows(0, std::ssize(statement) * std::ssize(statement)));
 }
 
 void TextNetwork::prepare_to_serve() {

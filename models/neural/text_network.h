@@ -27,6 +27,8 @@ class TextNetwork {
   double take_loss();
 
   Scores scores(std::span<const Statement> statements);
+  /// [word, word attended to]
+  std::vector<float> attention_weights(const Statement& statement);
   /// Trades memory for latency. The weights must not change afterwards.
   void prepare_to_serve();
 
@@ -34,6 +36,7 @@ class TextNetwork {
   LossFunction loss() const { return network_->loss(); }
 
  private:
+  Out<2> vectors_of(const Batch& batch);
   /// Replays `work` with its batch's word vectors.
   void replay(const Batch& batch, Mode mode, const std::function<void(Out<2>)>& work);
 

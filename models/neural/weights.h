@@ -38,6 +38,7 @@ class Weights {
   void save(State& state) const;
   void load(const State& state);
 
+  std::uint32_t seed() const { return seed_; }
   const std::deque<Weight>& all() const { return weights_; }
 
  private:

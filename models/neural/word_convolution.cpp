@@ -4,7 +4,6 @@
 
 #include "kernels/ops/column_sum.h"
 #include "kernels/ops/gather.h"
-#include "kernels/ops/matmul.h"
 
 namespace faultsweep {
 
@@ -26,8 +25,7 @@ WordConvolution::WordConvolution(const NetworkContext& context, bool attends)
       weights_(context.weights),
       attention_dim_(attends ? context.params.whole("attention_dim") : 0),
       filters_(context.params.whole("filters")),
-      projection_(weights_.add_trained("projection", context.params.whole("embedding_dim"),
-                                       projection_width(context.params, attends))) {
+      projection_(context, projection_width(context.params, attends)) {
   Index column = 2 * attention_dim_;
   for (const Index taps : context.params.get<std::vector<Index>>("windows")) {
     windows_.push_back({column, taps * filters_});
@@ -37,15 +35,15 @@ WordConvolution::WordConvolution(const NetworkContext& context, bool attends)
 }
 
 void WordConvolution::initialise() {
-  const Index dim = projection_.value.shape[0];
+  const Index dim = projection_.weights().shape[0];
   if (score_vector_ != nullptr) {
-    weights_.randomise(projection_.value.columns(0, 2 * attention_dim_), 1 / std::sqrt(dim));
+    weights_.randomise(projection_.weights().columns(0, 2 * attention_dim_), 1 / std::sqrt(dim));
     weights_.randomise(score_vector_->value, std::sqrt(3) / std::sqrt(attention_dim_));
   }
   for (const Window& window : windows_) {
     const Index columns = (score_vector_ != nullptr ? 2 : 1) * window.columns;
     const Index fan_in = dim * columns / filters_;
-    weights_.randomise(projection_.value.columns(window.first_column, columns), 1 / std::sqrt(fan_in));
+    weights_.randomise(projection_.weights().columns(window.first_column, columns), 1 / std::sqrt(fan_in));
   }
 }
 
@@ -68,9 +66,7 @@ WindowMix WordConvolution::mix(const Batch& batch, Index window, Out<2> maps) co
 }
 
 Out<2> WordConvolution::forward(const Batch& batch, In<2> vectors) {
-  vectors_ = vectors;
-  projections_ = projections_memory_.shaped(resident_ + vectors.shape[0], projection_.value.shape[1]);
-  device_.run(Matmul{vectors, projection_.value, projections_.rows(resident_, vectors.shape[0])});
+  projections_ = projection_.forward(vectors);
   if (score_vector_ != nullptr) {
     const Out<2> pairs = pairs_memory_.shaped(2, batch.pairs);
     attention_weights_ = pairs[0];
@@ -83,7 +79,7 @@ Out<2> WordConvolution::forward(const Batch& batch, In<2> vectors) {
 }
 
 void WordConvolution::backward(const Batch& batch, Out<2> d_maps, Out<2> d_vectors) {
-  const Out<2> d_projections = d_projections_memory_.shaped(projections_.shape[0], projections_.shape[1]);
+  const Out<2> d_projections = projection_.gradient();
   for (Index window = 0; window < windows(); ++window) {
     device_.run(WindowMixBackward{mix(batch, window, d_maps), own_part(d_projections, window),
                                   context_part(d_projections, window), d_attention_weights_, window > 0});
@@ -96,18 +92,13 @@ void WordConvolution::backward(const Batch& batch, Out<2> d_maps, Out<2> d_vecto
     device_.run(SumByWord{batch.ragged, attended.d_queries_keys, d_projections.columns(0, 2 * attention_dim_)});
     device_.run(ColumnSum{attended.d_vector, score_vector_->gradient[0]});
   }
-  device_.run(Matmul{transposed(vectors_), d_projections, projection_.gradient});
-  device_.run(Matmul{d_projections, transposed(projection_.value), d_vectors});
+  projection_.backward(d_vectors);
 }
 
-int WordConvolution::keep_resident(In<2> table, Index most_words, Index bytes) {
-  const Index width = projection_.value.shape[1];
-  resident_ = std::min(table.shape[0], bytes / (4 * width));
-  // Room for any batch's other words too, because growing would lose the resident ones.
-  const Index others = device_.capacity(std::min(table.shape[0] - resident_, most_words));
-  const Out<2> projections = projections_memory_.shaped(resident_ + others, width);
-  device_.run(Matmul{table.rows(0, resident_), projection_.value, projections.rows(0, resident_)});
-  return static_cast<int>(resident_);
+Index WordConvolution::floats(const Params& params, const BatchSize& batch, bool attends) {
+  const Index maps = std::ssize(params.get<std::vector<Index>>("windows")) * params.whole("filters");
+  return projection_width(params, attends) * (kCopiesOfAWeight * params.whole("embedding_dim") + 2 * batch.words) +
+         3 * batch.tokens * maps + 2 * batch.pairs;
 }
 
 }  // namespace faultsweep

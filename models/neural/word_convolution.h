@@ -2,7 +2,8 @@
 
 #include "kernels/ops/attention.h"
 #include "kernels/ops/window_mix.h"
-#include "models/neural/network.h"
+#include "models/neural/text_classifier.h"
+#include "models/neural/word_projection.h"
 
 namespace faultsweep {
 
@@ -16,12 +17,17 @@ class WordConvolution {
 
   static ParamSpecs params(bool attends);
   static Index projection_width(const Params& params, bool attends);
+  /// Its memory, with that of two more copies of its maps.
+  static Index floats(const Params& params, const BatchSize& batch, bool attends);
 
   void initialise();
   /// Returns [token, window × filter].
   Out<2> forward(const Batch& batch, In<2> vectors);
   void backward(const Batch& batch, Out<2> d_maps, Out<2> d_vectors);
-  int keep_resident(In<2> table, Index most_words, Index bytes);
+  int keep_resident(In<2> table, Index most_words, Index bytes) {
+    return projection_.keep_resident(table, most_words, bytes);
+  }
+  In<1> attention_weights() const { return attention_weights_; }
 
   Index windows() const { return std::ssize(windows_); }
   Index filters() const { return filters_; }
@@ -42,16 +48,12 @@ class WordConvolution {
   Index attention_dim_;  ///< 0 without attention.
   Index filters_;
   std::vector<Window> windows_;
-  Weight& projection_;
+  WordProjection projection_;
   Weight* score_vector_ = nullptr;
-  Index resident_ = 0;
 
-  Buffer<float> projections_memory_{device_};
-  Buffer<float> d_projections_memory_{device_};
   Buffer<float> pairs_memory_{device_};
   Buffer<float> maps_memory_{device_};
   Buffer<float> by_token_memory_{device_};
-  In<2> vectors_;
   Out<2> projections_;
   Out<1> attention_weights_;
   Out<1> d_attention_weights_;

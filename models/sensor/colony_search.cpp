@@ -30,14 +30,19 @@ Index ColonySearch::bytes(const Params& params, Index rows, Index classes) {
 }
 
 std::vector<double> ColonySearch::run(const Budget& budget, FitReport& report) {
-  // A GPU is kept this far behind the host at most, so that a request to stop is soon met.
+  // A GPU is kept only so far behind the host, so that a request to stop is soon met.
   constexpr Index kCyclesBetweenWaits = 50;
+  const Index cycles_a_point = ceil_div(cycles_, 10);
   const Stopwatch watch;
   const auto done = [&] { return static_cast<double>(cycle_) / static_cast<double>(cycles_); };
   while (cycle_ == 0 || (done() < std::min(budget.share, 1.0) && budget.proceed(done()))) {
     colony_.cycle();
     if (++cycle_ % kCyclesBetweenWaits == 0) device_.synchronise();
+    if (cycle_ > 1 && cycle_ % cycles_a_point != 0) continue;
+    curve_["cycle"].push_back(static_cast<double>(cycle_));
+    curve_["cycle_cost"].push_back(download(device_, colony_.best_cost())[0]);
   }
+  report.series.insert(curve_.begin(), curve_.end());
   const auto evaluations = static_cast<double>(colony_.evaluations());
   seconds_ += watch.seconds();
   report.finished = cycle_ == cycles_;

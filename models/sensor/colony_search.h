@@ -24,6 +24,7 @@ class ColonySearch {
   ElmProblemMemory rows_;
   Colony colony_;
   Index cycle_ = 0;
+  std::map<std::string, std::vector<double>> curve_;
   double seconds_ = since_start_.seconds();
 };
 

@@ -1,5 +1,7 @@
 #include "models/sensor/elm.h"
 
+#include <numeric>
+
 #include "models/sensor/colony_search.h"
 #include "models/sensor/online_ridge.h"
 #include "models/sensor/resampling.h"
@@ -31,8 +33,22 @@ class Elm final : public Classifier {
       report.finished = true;
     }
     set_input_weights(weights);
-    learn_output_weights(prepared->rows, data.classes());
+    OnlineRidge ridge(nodes_, data.classes(), params_.real("ridge_c"));
+    hidden_sums_.assign(nodes_, 0);
+    learn_output_weights(ridge, prepared->rows, data.classes(), "initial_rows");
     return report;
+  }
+
+  FitReport update(const TrainingData& data) override {
+    const PreparedRows prepared = prepare_rows(device_, data, params_, seed_, scaling_);
+    const Index known = std::ssize(beta_) / nodes_;
+    OnlineRidge ridge(view_of(information_, nodes_, nodes_), view_of(beta_, known, nodes_));
+    // No earlier row was of a new class, so each had the target −1 for it.
+    std::vector<double> against(nodes_);
+    std::ranges::transform(hidden_sums_, against.begin(), std::negate());
+    for (Index label = known; label < data.classes(); ++label) ridge.add_output(view_of(against));
+    learn_output_weights(ridge, prepared.rows, data.classes(), "chunk_rows");
+    return prepared.report;
   }
 
   Scores scores(const Rows& rows) override {
@@ -60,7 +76,8 @@ class Elm final : public Classifier {
   State state() override {
     State state{{"input_weights", {{nodes_, input_weights_.shape[1]}, download(device_, input_weights_)}},
                 {"output_weights", {{std::ssize(beta_) / nodes_, nodes_}, beta_}},
-                {"information", {{nodes_, nodes_}, information_}}};
+                {"information", {{nodes_, nodes_}, information_}},
+                {"hidden_sums", {{nodes_}, hidden_sums_}}};
     scaling_.save(state);
     return state;
   }
@@ -70,6 +87,9 @@ class Elm final : public Classifier {
     set_input_weights(state.at("input_weights").as<double>());
     beta_ = state.at("output_weights").as<double>();
     information_ = state.at("information").as<double>();
+    hidden_sums_ = state.at("hidden_sums").as<double>();
+    expect(std::ssize(information_) == nodes_ * nodes_ && std::ssize(hidden_sums_) == nodes_ &&
+           std::ssize(beta_) % nodes_ == 0);
   }
 
  private:
@@ -85,13 +105,14 @@ class Elm final : public Classifier {
     return download(device_, op.hidden);
   }
 
-  void learn_output_weights(const LabelledRows& rows, Index classes) {
+  void learn_output_weights(OnlineRidge& ridge, const LabelledRows& rows, Index classes, const char* first_chunk) {
     const bool chunked = params_.contains("chunk_rows");
-    OnlineRidge ridge(nodes_, classes, params_.real("ridge_c"));
-    Index chunk_end = chunked ? params_.whole("initial_rows") : rows.size();
+    Index chunk_end = chunked ? params_.whole(first_chunk) : rows.size();
     for (Index first = 0; first < rows.size(); first += kTileRows) {
       const Index count = std::min(kTileRows, rows.size() - first);
       const std::vector<double> hidden = hidden_layer(rows.rows().features.rows(first, count));
+      for (Index node = 0; node < nodes_; ++node)
+        hidden_sums_[node] += std::reduce(&hidden[node * count], &hidden[node * count] + count);
       std::vector<double> targets(count * classes, -1);
       for (Index row = 0; row < count; ++row) targets[row * classes + rows.labels[first + row]] = 1;
       for (Index row = 0; row < count;) {
@@ -119,7 +140,9 @@ class Elm final : public Classifier {
   Buffer<double> hidden_memory_{device_};
   In64<2> input_weights_;
   std::vector<double> beta_;
-  std::vector<double> information_;  ///< What the recursion needs in order to go on with more rows.
+  // What the recursion needs in order to go on with more rows, and with more classes.
+  std::vector<double> information_;
+  std::vector<double> hidden_sums_;
 };
 
 Index trial_bytes(const Params& params, const TrainingData& data) {
@@ -139,7 +162,9 @@ ModelSpec model(std::string name, std::string summary, const ParamSpecs& more) {
           .make = [](Device& device, const Params& params,
                      std::uint32_t seed) { return std::make_unique<Elm>(device, params, seed); },
           .check = check_resampling,
-          .bytes = trial_bytes};
+          .bytes = trial_bytes,
+          .length = std::ranges::count(more, "cycles", &ParamSpec::name) > 0 ? "cycles" : "",
+          .updates = true};
 }
 
 ParamSpecs chunk_params() {

@@ -32,7 +32,20 @@ OnlineRidge::OnlineRidge(Index nodes, Index outputs, double ridge_c) : matrices_
   matrices_->correlation = matrices_->beta = Matrix::Zero(nodes, outputs);
 }
 
+OnlineRidge::OnlineRidge(View<const double, 2> information, View<const double, 2> beta)
+    : OnlineRidge(beta.shape[1], beta.shape[0], 1) {
+  matrices_->information = flipped(information);
+  matrices_->beta = flipped(beta);
+}
+
 OnlineRidge::~OnlineRidge() = default;
+
+// Its β starts at zero, so the next chunk's end solves for all of it.
+void OnlineRidge::add_output(View<const double, 1> correlation) {
+  for (Matrix* matrix : {&matrices_->beta, &matrices_->correlation})
+    matrix->conservativeResizeLike(Matrix::Zero(matrix->rows(), matrix->cols() + 1));
+  matrices_->correlation.rightCols(1) = flipped(correlation.batched());
+}
 
 void OnlineRidge::add(View<const double, 2> hidden, View<const double, 2> targets) {
   Matrices& m = *matrices_;

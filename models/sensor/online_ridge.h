@@ -14,12 +14,17 @@ namespace faultsweep {
 class OnlineRidge {
  public:
   OnlineRidge(Index nodes, Index outputs, double ridge_c);
+  /// Goes on from where another stood.
+  OnlineRidge(View<const double, 2> information, View<const double, 2> beta);
   ~OnlineRidge();
 
   /// Adds rows to the chunk in hand. hidden: [node, row]. targets: [row, output].
   void add(View<const double, 2> hidden, View<const double, 2> targets);
   /// Eq. 14: β += P Hᵀ (Y − H β) over the chunk.
   void end_chunk();
+
+  /// Adds an output whose Hᵀy over the rows so far is `correlation` [node].
+  void add_output(View<const double, 1> correlation);
 
   /// [output, node]
   std::vector<double> beta() const;

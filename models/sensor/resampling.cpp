@@ -115,13 +115,16 @@ std::shared_ptr<const PreparedRows> prepare_rows(Device& device, const TrainingD
                               ? "scaled"
                               : fmt::format("{} {} {} {} {}", params.text("resample"), seed, params.whole("clusters"),
                                             params.whole("neighbours"), key_features(params, data));
-  return data.shared->get(key, [&] {
-    const In64<2> features = data.train.rows().features;
-    PreparedRows prepared{Scaling(features), {}, {}};
-    prepared.rows = {{}, prepared.scaling(features), data.train.labels};
-    if (resampled) resample(device, data, params, seed, prepared);
-    return prepared;
-  });
+  return data.shared->get(
+      key, [&] { return prepare_rows(device, data, params, seed, Scaling(data.train.rows().features)); });
+}
+
+PreparedRows prepare_rows(Device& device, const TrainingData& data, const Params& params, std::uint32_t seed,
+                          const Scaling& scaling) {
+  PreparedRows prepared{scaling, {{}, scaling(data.train.rows().features), data.train.labels}, {}};
+  const bool one_class = std::ranges::count(data.train.labels, data.train.labels[0]) == data.train.size();
+  if (params.text("resample") != "none" && !one_class) resample(device, data, params, seed, prepared);
+  return prepared;
 }
 
 }  // namespace faultsweep

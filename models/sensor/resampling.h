@@ -25,4 +25,8 @@ Index most_prepared_rows(const Params& params, const TrainingData& data);
 std::shared_ptr<const PreparedRows> prepare_rows(Device& device, const TrainingData& data, const Params& params,
                                                  std::uint32_t seed);
 
+/// The same under a scaling that is already fitted. Rows of a single class are not resampled.
+PreparedRows prepare_rows(Device& device, const TrainingData& data, const Params& params, std::uint32_t seed,
+                          const Scaling& scaling);
+
 }  // namespace faultsweep

@@ -21,7 +21,9 @@ Scaling::Scaling(View<const double, 2> training) {
 }
 
 Scaling::Scaling(const State& state)
-    : centres_(state.at("centres").as<double>()), half_ranges_(state.at("half_ranges").as<double>()) {}
+    : centres_(state.at("centres").as<double>()), half_ranges_(state.at("half_ranges").as<double>()) {
+  expect(!centres_.empty() && centres_.size() == half_ranges_.size());
+}
 
 std::vector<double> Scaling::operator()(View<const double, 2> features) const {
   constexpr double kFarthest = 1e100;  // Sums of these stay finite.

@@ -13,6 +13,7 @@ class Scaling {
 
   /// Values outside the training range follow the same line.
   std::vector<double> operator()(View<const double, 2> features) const;
+  Index width() const { return std::ssize(centres_); }
   void save(State& state) const;
 
  private:

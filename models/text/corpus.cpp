@@ -25,6 +25,7 @@ std::vector<std::string> words_by_count(const std::vector<std::string>& texts, I
 }  // namespace
 
 Vocabulary::Vocabulary(std::vector<std::string> words) : words_(std::move(words)) {
+  expect(!words_.empty());
   for (int id = 0; id < size(); ++id) ids_[words_[id]] = id;
 }
 

@@ -15,6 +15,7 @@ Arrays expected_of(const OpCase& op_case, const Arrays& inputs, const Arrays& fo
   static const reference::Table table = [] {
     reference::Table all = reference::dense_ops();
     all.merge(reference::text_ops());
+    all.merge(reference::baseline_ops());
     all.merge(reference::sensor_ops());
     return all;
   }();
@@ -67,7 +68,7 @@ template <class Body>
 void for_check_cases(const Body& body) {
   for (const OpCase& op_case : op_cases()) {
     SCOPED_TRACE(op_case.name());
-    if (op_case.use == Use::kCheck) body(op_case);
+    if (op_case.use != Use::kBench) body(op_case);
   }
 }
 

@@ -9,15 +9,25 @@ namespace {
 
 const Params kResampled = {{"resample", std::string("mixed")}};
 
+std::vector<std::pair<ModelSpec, bool>> models_and_tables() {
+  std::vector<std::pair<ModelSpec, bool>> all;
+  for (const ModelSpec& model : registered_models()) {
+    for (const bool text : {false, true}) {
+      if (model.takes(text)) all.emplace_back(model, text);
+    }
+  }
+  return all;
+}
+
 FS_ON_EVERY_DEVICE(EveryClassifier);
 
 TEST_P(EveryClassifier, LearnsAndLoadsOnACpuWithTheSameScores) {
-  for (const ModelSpec& model : registered_models()) {
+  for (const auto& [model, text] : models_and_tables()) {
     SCOPED_TRACE(model.name);
-    const Params params = toy_params(model, kResampled);
+    const Params params = toy_params(model, kResampled, text);
     const auto classifier = model.make(device(), params, 0);
-    EXPECT_TRUE(classifier->fit(toy_data(model.takes_text), {}).finished);
-    const LabelledRows test = toy_rows(model.takes_text, 40, 2);
+    EXPECT_TRUE(classifier->fit(toy_data(text), {}).finished);
+    const LabelledRows test = toy_rows(text, 40, 2);
     const Scores scores = classifier->scores(test.rows());
     EXPECT_GE(measure(scores, test.labels, 0).macro_f1, 0.95);
     EXPECT_EQ(classifier->scores({}).rows(), 0);
@@ -30,11 +40,11 @@ TEST_P(EveryClassifier, LearnsAndLoadsOnACpuWithTheSameScores) {
 }
 
 TEST_P(EveryClassifier, ContinuesAfterAStopToTheSameState) {
-  for (const ModelSpec& model : registered_models()) {
+  for (const auto& [model, text] : models_and_tables()) {
     SCOPED_TRACE(model.name);
-    const TrainingData data = toy_data(model.takes_text);
+    const TrainingData data = toy_data(text);
     const Params brief = {{"epochs", Index{3}}};
-    const Params params = toy_params(model, brief);
+    const Params params = toy_params(model, brief, text);
     const bool iterative = params.contains("epochs") || params.contains("cycles");
     const auto classifier = model.make(device(), params, 0);
     EXPECT_EQ(classifier->fit(data, {.share = 0.3}).finished, !iterative);
@@ -54,16 +64,17 @@ TEST(EveryClassifierOnCpu, DependsOnItsSeedAndNotOnThreadsOrSharedWork) {
                         {"embeddings", std::string("word2vec")},
                         {"sources", Index{20}},
                         {"resample", std::string("mixed")}};
-  for (const ModelSpec& model : registered_models()) {
+  for (const auto& [model, text] : models_and_tables()) {
     SCOPED_TRACE(model.name);
-    const auto data_of = [&] {
-      TrainingData data = toy_data(model.takes_text);
-      data.train = toy_rows(model.takes_text, model.takes_text ? 400 : 9000, 0);
+    const auto data_of = [text = text] {
+      TrainingData data = toy_data(text);
+      data.train = toy_rows(text, text ? 400 : 9000, 0);
       return data;
     };
     const State alone = fitted_state(*open_cpu(1), model.name, data_of(), large);
     const TrainingData shared = data_of();
-    EXPECT_FALSE(fitted_state(*open_cpu(1), model.name, shared, large, 1) == alone);
+    // A linear SVM on rows that are not resampled draws nothing.
+    EXPECT_EQ(fitted_state(*open_cpu(1), model.name, shared, large, 1) == alone, model.name == "svm" && text);
     EXPECT_TRUE(fitted_state(*open_cpu(3), model.name, shared, large) == alone);
   }
 }

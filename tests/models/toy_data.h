@@ -30,7 +30,7 @@ inline TrainingData toy_data(bool text) {
 }
 
 /// A model's defaults at sizes that the emulator can train.
-inline Params toy_params(const ModelSpec& model, const Params& changes = {}) {
+inline Params toy_params(const ModelSpec& model, const Params& changes = {}, bool text = false) {
   const Params small = {{"embedding_dim", Index{8}}, {"attention_dim", Index{3}},
                         {"filters", Index{6}},       {"windows", std::vector<Index>{1, 2}},
                         {"capsules", Index{2}},      {"capsule_dim", Index{3}},
@@ -40,19 +40,19 @@ inline Params toy_params(const ModelSpec& model, const Params& changes = {}) {
                         {"word_dropout", 0.02},      {"embeddings", std::string("random")},
                         {"hidden_nodes", Index{8}},  {"sources", Index{4}},
                         {"cycles", Index{8}},        {"limit", Index{3}},
-                        {"initial_rows", Index{5}},  {"chunk_rows", Index{7}}};
-  Params params = model.defaults();
-  for (auto& [name, value] : params) {
-    if (small.contains(name)) value = small.at(name);
-    if (changes.contains(name)) value = changes.at(name);
-  }
-  return params;
+                        {"initial_rows", Index{5}},  {"chunk_rows", Index{7}},
+                        {"hidden_units", Index{6}},  {"first_window", Index{3}},
+                        {"second_window", Index{2}}, {"top_k", Index{2}},
+                        {"feature_dropout", 0.1},    {"trees", Index{15}}};
+  Params given = changes;
+  given.insert(small.begin(), small.end());
+  return model.resolved(given, text);
 }
 
 inline State fitted_state(Device& device, const std::string& name, const TrainingData& data, const Params& changes = {},
                           std::uint32_t seed = 0) {
   const ModelSpec& model = model_named(name);
-  const auto classifier = model.make(device, toy_params(model, changes), seed);
+  const auto classifier = model.make(device, toy_params(model, changes, data.is_text()), seed);
   classifier->fit(data, {});
   return classifier->state();
 }

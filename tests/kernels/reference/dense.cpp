@@ -81,6 +81,7 @@ double row_loss(LossKind kind, double gamma, View<const double, 1> scores, Index
     margin +=
         j == label ? std::pow(std::max(0.0, 0.9 - scores[j]), 2) : 0.5 * std::pow(std::max(0.0, scores[j] - 0.1), 2);
   }
+  if (kind == LossKind::kCrossEntropy) return -std::log(scores[label]);
   if (kind == LossKind::kNormalised) return focal(scores[label] / total);
   return kind == LossKind::kMargin ? margin : one_vs_rest;
 }

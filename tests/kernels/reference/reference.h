@@ -59,6 +59,7 @@ using Table = std::map<std::string, void (*)(const Tensors&)>;
 
 Table dense_ops();
 Table text_ops();
+Table baseline_ops();
 Table sensor_ops();
 
 }  // namespace faultsweep::reference

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "harness/compare/results.h"
+
+namespace faultsweep {
+
+struct Thresholds {
+  double score_drop = 0.01;
+  /// As a share of the old time.
+  double slowdown = 0.1;
+  bool scores = true;
+  bool speeds = true;
+};
+
+struct Differences {
+  /// Each drop beyond its threshold and beyond the noise, and each result that has gone.
+  std::vector<std::string> faults;
+  /// What was compared.
+  std::vector<std::string> remarks;
+};
+
+Differences differences(const Results& old_results, const Results& new_results, const Thresholds& thresholds);
+
+}  // namespace faultsweep

@@ -1,0 +1,90 @@
+#include "harness/report/sheet.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "harness/data/csv.h"
+#include "harness/report/escape.h"
+
+namespace faultsweep {
+namespace {
+
+template <class Cells, class Text>
+std::string joined(const Cells& cells, const char* separator, const Text& text_of) {
+  std::string line;
+  for (std::size_t column = 0; column < cells.size(); ++column)
+    line += (column > 0 ? separator : "") + text_of(cells[column], column);
+  return line;
+}
+
+std::string exact(std::optional<double> value) {
+  return value && std::isfinite(*value) ? fmt::format("{}", *value) : "";
+}
+
+}  // namespace
+
+std::string SheetCell::shown() const {
+  if (!number || !std::isfinite(*number)) return text;
+  const int decimals = places >= 0    ? places
+                       : *number <= 0 ? 0
+                                      : std::clamp(2 - static_cast<int>(std::floor(std::log10(*number))), 0, 9);
+  return fmt::format("{:.{}f}", *number, decimals) +
+         (sd && std::isfinite(*sd) ? fmt::format(" ± {:.{}f}", *sd, decimals) : "");
+}
+
+bool Sheet::is_numeric(std::size_t column) const { return !rows.empty() && rows[0][column].number; }
+
+std::string Sheet::html() const {
+  const auto cell = [&](const char* tag, const std::string& text, std::size_t column) {
+    return fmt::format("<{0}{1}>{2}</{0}>", tag, is_numeric(column) ? " class=number" : "", html_text(text));
+  };
+  std::string text = fmt::format(
+      "<table><caption>{}</caption>\n<tr>{}</tr>\n", html_text(caption),
+      joined(header, "", [&](const std::string& name, std::size_t column) { return cell("th", name, column); }));
+  for (const auto& row : rows)
+    text += "<tr>" + joined(row, "", [&](const SheetCell& value, std::size_t column) {
+      return cell("td", value.shown(), column);
+    }) + "</tr>\n";
+  return text + "</table>";
+}
+
+std::string Sheet::csv(const std::string& source) const {
+  std::string text = joined(header, ",", [&](const std::string& name, std::size_t column) {
+    return csv_cell(name) + (!rows.empty() && rows[0][column].sd ? "," + csv_cell(name + " sd") : "");
+  }) + ",source\n";
+  for (const auto& row : rows) {
+    text += joined(row, ",",
+                   [](const SheetCell& cell, std::size_t) {
+      return cell.number ? exact(cell.number) + (cell.sd ? "," + exact(cell.sd) : "") : csv_cell(cell.text);
+    }) + "," +
+            csv_cell(source) + "\n";
+  }
+  return text;
+}
+
+std::string Sheet::markdown(const std::string& source) const {
+  std::string text = fmt::format(
+      "Table: {}. {}.\n\n| {} |\n|{}|\n", markdown_text(caption), markdown_text(source),
+      joined(header, " | ", [](const std::string& name, std::size_t) { return markdown_text(name); }),
+      joined(header, "|",
+             [&](const std::string&, std::size_t column) { return std::string(is_numeric(column) ? "--:" : "---"); }));
+  for (const auto& row : rows)
+    text += "| " + joined(row, " | ", [](const SheetCell& cell, std::size_t) { return markdown_text(cell.shown()); }) +
+            " |\n";
+  return text;
+}
+
+std::string Sheet::latex(const std::string& source) const {
+  std::string text = fmt::format(
+      "\\begin{{table}}\n\\centering\n\\caption{{{}. {}.}}\n\\begin{{tabular}}{{{}}}\n\\hline\n{} \\\\\n\\hline\n",
+      latex_text(caption), latex_text(source),
+      joined(header, "",
+             [&](const std::string&, std::size_t column) { return std::string(is_numeric(column) ? "r" : "l"); }),
+      joined(header, " & ", [](const std::string& name, std::size_t) { return latex_text(name); }));
+  for (const auto& row : rows)
+    text += joined(row, " & ", [](const SheetCell& cell, std::size_t) { return latex_text(cell.shown()); }) + " \\\\\n";
+  return text + "\\hline\n\\end{tabular}\n\\end{table}\n";
+}
+
+}  // namespace faultsweep
