@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(faultsweep VERSION 0.1.0 LANGUAGES CXX)
+project(faultsweep VERSION 0.2.0 LANGUAGES CXX)
 
 option(FAULTSWEEP_CUDA "Build the CUDA path if the toolkit is found" ON)
 option(FAULTSWEEP_TESTS "Build the tests" OFF)
+option(FAULTSWEEP_FUZZ "Build the fuzzer, with Clang and FAULTSWEEP_SANITIZE" OFF)
 option(FAULTSWEEP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 include(cmake/flags.cmake)
@@ -24,6 +25,8 @@ add_layer(baselines models ${SVM_LIBRARY} ${LINEAR_LIBRARY})
 add_layer(harness baselines nlohmann_json::nlohmann_json benchmark::benchmark Threads::Threads ${CSV_LIBRARY}
           ${XXHASH_LIBRARY})
 
+add_layer(api harness)
+
 # Most of the harness's build time would go on JSON's templates, and most of it is not hot.
 target_precompile_headers(harness PRIVATE <algorithm> <filesystem> <functional> <map> <set> <fmt/format.h>
                           <nlohmann/json.hpp>)
@@ -41,6 +44,11 @@ include(cmake/shipped_sweeps.cmake)
 add_executable(faultsweep harness/main.cpp)
 target_link_libraries(faultsweep PRIVATE harness baselines models kernels gpu CLI11::CLI11)
 
+include(cmake/install.cmake)
+
+if(FAULTSWEEP_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 if(FAULTSWEEP_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <any>
+
 #include "kernels/device.h"
 #include "models/metrics.h"
 #include "models/params.h"
@@ -111,6 +113,8 @@ struct ModelSpec {
   std::string length = {};
   bool attends = false;
   bool updates = false;
+  /// A neural model's NetworkFactory, for code that drives the network itself.
+  std::any network = {};
 
   bool takes(bool text) const { return reads != (text ? Reads::kNumbers : Reads::kStatements); }
 

@@ -32,18 +32,19 @@ function(add_suite name)
   add_library(${name} OBJECT ${sources})
   target_link_libraries(${name} PUBLIC harness GTest::gtest_main GTest::gmock rapidcheck)
   target_compile_options(${name} PRIVATE -O0)
-  target_compile_definitions(${name} PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
-                             SWEEPS="${PROJECT_SOURCE_DIR}/sweeps" PROGRAM="$<TARGET_FILE:faultsweep>")
+  target_compile_definitions(${name} PRIVATE SOURCE="${PROJECT_SOURCE_DIR}" PROGRAM="$<TARGET_FILE:faultsweep>")
+  target_precompile_headers(${name} PRIVATE <filesystem> <fmt/format.h> <gmock/gmock.h> <nlohmann/json.hpp> <rapidcheck.h>)
 endfunction()
 add_suite(device_suite kernels/*.cpp models/*.cpp)
-add_suite(host_suite harness/*.cpp emulator/*_test.cpp support/host_devices.cpp support/workspace.cpp)
+add_suite(host_suite harness/*.cpp emulator/*_test.cpp fuzz/readers.cpp support/host_devices.cpp
+          support/workspace.cpp)
 
 target_include_directories(host_suite PRIVATE emulator/include)
 
 set(product harness baselines models kernels)
 add_executable(faultsweep_tests $<TARGET_OBJECTS:host_suite>)
-target_link_libraries(faultsweep_tests PRIVATE device_suite references emulator ${product})
-add_dependencies(faultsweep_tests faultsweep)
+target_link_libraries(faultsweep_tests PRIVATE device_suite references emulator api ${product})
+add_dependencies(faultsweep_tests faultsweep library)
 gtest_discover_tests(faultsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
 # The same tests of ops and models on a real GPU. Each skips if there is none.

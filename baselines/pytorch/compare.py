@@ -10,14 +10,28 @@ import json
 import os
 import tempfile
 from collections.abc import Iterator
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 
 import scaling
+import searches
 import versus
 from runner import HERE, Figure, Runner
 
-GROUPS = ("text", "routing", "colony", "sweeps", "preparation", "overhead", "threads", "rows")
+GROUPS = (
+    "text",
+    "routing",
+    "colony",
+    "baselines",
+    "classical",
+    "tpe",
+    "halving",
+    "sweeps",
+    "preparation",
+    "overhead",
+    "threads",
+    "rows",
+)
 
 
 def figures(runner: Runner, args: argparse.Namespace) -> Iterator[Figure]:
@@ -35,6 +49,19 @@ def figures(runner: Runner, args: argparse.Namespace) -> Iterator[Figure]:
     if "colony" in args.only:
         for table in numbers:
             yield from versus.colony(runner, table)
+    if "baselines" in args.only:
+        for table in statements[:2]:
+            for model in args.models:
+                yield from versus.text(runner, table, args.precision, model)
+    if "classical" in args.only:
+        for model in ("svm", "random_forest"):
+            for table in statements + numbers:
+                yield from versus.classical(runner, table, model, "text" if table in statements else "numeric")
+    if "tpe" in args.only:
+        yield from searches.tpe(runner, numbers[0])
+    if "halving" in args.only:
+        for table in dict.fromkeys([short_statements, statements[-1]]):
+            yield from searches.halving(runner, table)
     if "sweeps" in args.only:
         five_epochs = {"model": "att_capsule", "epochs": 5, "patience": 0}
         yield from versus.whole_sweep(runner, short_statements, "routing_iterations", 8, five_epochs)
@@ -60,6 +87,13 @@ def number(value: float | None) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS)
+    parser.add_argument(
+        "--models",
+        nargs="+",
+        choices=versus.NEURAL_BASELINES,
+        default=versus.NEURAL_BASELINES,
+        help="for the baselines group",
+    )
     parser.add_argument("--data", default=os.environ.get("FAULTSWEEP_DATA"), help="a folder of public tables")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--precision", choices=["fp32", "tf32", "bf16"], default="fp32", help="for the text group")
@@ -86,7 +120,8 @@ def main() -> None:
             print("| " + " | ".join(cells) + " |", flush=True)
             measured.append(dataclasses.asdict(figure) | {"ratio": figure.ratio()})
 
-    context |= {name: version(name) for name in (HERE / "requirements.txt").read_text().split()}
+    wanted = (HERE / "requirements.txt").read_text().split()
+    context |= {package.name: package.version for package in distributions() if package.name in wanted}
     print("\n" + "; ".join(f"{key} {value}" for key, value in context.items()))
     if args.out:
         args.out.write_text(json.dumps({"context": context, "figures": measured}, indent=1, ensure_ascii=False) + "\n")

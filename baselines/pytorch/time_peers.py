@@ -16,6 +16,7 @@ import torch
 from abc_oselm import Problem, scaled, search
 from att_capsule import AttCapsule, PackedAttCapsule, focal_loss, route, route_factored
 from tables import padded, read_parts, word_ids
+from text_baselines import baseline, cross_entropy, margin_loss
 
 
 def seconds(work: Callable[[], object], args: argparse.Namespace) -> float:
@@ -49,7 +50,9 @@ def text(args: argparse.Namespace) -> dict[str, float]:
 
     kind = PackedAttCapsule if args.form == "packed" else AttCapsule
     routing = route if args.form == "plain" else route_factored
-    model = kind(len(ids) + 2, part.classes, routing=routing).to(args.device)
+    sizes = (len(ids) + 2, part.classes)
+    model = kind(*sizes, routing=routing) if args.model == "att_capsule" else baseline(args.model, *sizes, args.form)
+    model.to(args.device)
     optimizer = torch.optim.Adam(model.parameters(), 1e-3, fused=True)
     alpha = torch.ones(part.classes, device=args.device)
 
@@ -57,7 +60,13 @@ def text(args: argparse.Namespace) -> dict[str, float]:
         with torch.autocast(args.device, torch.bfloat16, enabled=args.precision == "bf16"):
             return model(x).float()
 
-    loss = compiled(lambda x, y: focal_loss(forward(x), y, alpha, 3.0), args)
+    def loss_of(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+        if args.model.endswith("capsnet"):
+            return margin_loss(forward(x), y)
+        focal = args.model in ("att_capsule", "capsule", "att_cnn", "cnn")
+        return focal_loss(forward(x), y, alpha, 3.0) if focal else cross_entropy(forward(x), y)
+
+    loss = compiled(loss_of, args)
 
     def train() -> None:
         for x, y in batches:
@@ -112,6 +121,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("file", nargs="?")
+    parser.add_argument("--model", default="att_capsule")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--form", choices=["plain", "compiled", "packed"], default="plain")
     parser.add_argument("--precision", choices=["fp32", "tf32", "bf16"], default="fp32")

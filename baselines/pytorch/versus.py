@@ -8,6 +8,7 @@ from runner import Figure, Finished, Runner, run_together
 
 FORMS = ("plain", "packed", "compiled")
 MAX_TOKENS = 64
+NEURAL_BASELINES = ("capsule", "att_cnn", "cnn", "textcnn", "dcnn", "lstm", "bilstm", "capsnet", "gru_capsnet")
 
 
 def against_best(work: str, unit: str, ours: tuple[Finished, float], peers: dict[str, Finished], key: str) -> Figure:
@@ -17,21 +18,32 @@ def against_best(work: str, unit: str, ours: tuple[Finished, float], peers: dict
 
 
 @functools.cache
-def text_peers(runner: Runner, table: Path, precision: str) -> dict[str, Finished]:
-    settings = ["--max-tokens", MAX_TOKENS, "--precision", precision]
+def text_peers(runner: Runner, table: Path, precision: str, model: str = "att_capsule") -> dict[str, Finished]:
+    settings = ["--model", model, "--max-tokens", MAX_TOKENS, "--precision", precision]
     return {form: runner.peer("text", table, "--form", form, *settings) for form in FORMS}
 
 
-def text(runner: Runner, table: Path, precision: str) -> Iterator[Figure]:
-    peers = text_peers(runner, table, precision)
+def both_speeds(work: str, training: Finished, one: Finished, peers: dict[str, Finished]) -> Iterator[Figure]:
+    yield against_best(
+        f"Training, {work}", "samples/s", (training, training["items_per_second"]), peers, "train_samples_per_s"
+    )
+    yield against_best(f"One row, {work}", "µs", (one, one["real_time"]), peers, "single_row_latency_us")
+
+
+def text(runner: Runner, table: Path, precision: str, model: str = "att_capsule") -> Iterator[Figure]:
+    peers = text_peers(runner, table, precision, model)
     # The peer shuffles plainly and drops no words. Either would give our batches fewer distinct words.
     alike = {"max_tokens": MAX_TOKENS, "precision": precision, "balance": 0, "word_dropout": 0}
-    step = runner.bench("train_step/att_capsule", table, 0, **alike)
-    rate = step["items_per_second"]
-    yield against_best(f"Training, {table.stem}", "samples/s", (step, rate), peers, "train_samples_per_s")
+    step = runner.bench(f"train_step/{model}", table, 0, **alike)
     # The peer's figure is a mean, and starts from token ids. Ours is a mean too, and starts from the raw text.
-    one = runner.bench("predict/att_capsule/batch:1", table, 0, **alike)
-    yield against_best(f"One statement, {table.stem}", "µs", (one, one["real_time"]), peers, "single_row_latency_us")
+    one = runner.bench(f"predict/{model}/batch:1", table, 0, **alike)
+    yield from both_speeds(f"{model}, {table.stem}", step, one, peers)
+
+
+def classical(runner: Runner, table: Path, model: str, kind: str) -> Iterator[Figure]:
+    peers = {"scikit-learn": run_together(runner.peer_command("time_classical.py", model, table))}
+    fit, one = runner.bench(f"fit/{model}/{kind}", table), runner.bench(f"predict/{model}/{kind}/batch:1", table)
+    yield from both_speeds(f"{model}, {table.stem}", fit, one, peers)
 
 
 def routing(runner: Runner) -> Iterator[Figure]:

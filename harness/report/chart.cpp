@@ -13,7 +13,7 @@ namespace {
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart. Each series has a shape of its own as well.
 constexpr std::array kColours = {"#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#666666"};
-constexpr std::array kShapes = {7, 5, 9, 11, 15, 2, 1, 3};
+constexpr std::array kShapes = {7, 5, 9, 11, 15, 13, 4, 8};
 constexpr int kLetterPixels = 7;
 
 /// gnuplot reads markup, formats and shell commands in its strings, so it never sees ours. It lays out stand-ins of
@@ -81,7 +81,7 @@ class Script {
     const int side = std::max(280, 26 * rows);
     const int left = sideways() ? 24 + names : is_matrix ? 50 + names : 80;
     const int right = is_matrix ? 120 : legend_.empty() ? 36 : 84 + widest(legend_, 48);
-    const int bottom = is_matrix ? 50 + names : rows > 0 && !sideways() ? 56 + names * 3 / 4 : 56;
+    const int bottom = is_matrix ? 50 + names : rows > 0 && !sideways() ? 66 + names * 3 / 4 : 66;
     const int tall = sideways()  ? rows * (chart_.kind == Chart::kBars ? 12 + 12 * measured_ : 22) + 8
                      : is_matrix ? side
                                  : 320;
@@ -117,7 +117,8 @@ class Script {
     const double least = *values.begin();
     const double most = *values.rbegin();
     const double room = most > least ? (most - least) / 20 : std::max(0.01, std::abs(most) / 10);
-    if (logarithmic)
+    // Within one decade a logarithmic axis might get no numbers.
+    if (logarithmic && most >= 10 * least)
       return add("set logscale {0}\nset {0}range [{1}:{2}]\nset format {0} '%g'", axis, least / 1.5, most * 1.5);
     add("set {}range [{}:{}]", axis, from_zero ? 0 : least - room, most + room);
   }
@@ -196,6 +197,7 @@ class Script {
         end, category_tics());
     add("set palette defined (0 '#eaf3fa', 1 '#08457e') maxcolors 10\nset cbrange [0:1]\nset cbtics 0.2\nset cblabel "
         "'share of the true class'\nunset key");
+    add("set grid xtics ytics back linecolor '#eeeeee' linetype 1");
     plots_ = {"$d using 1:2:(0.5):(0.5):3 with boxxyerror fillstyle solid noborder linecolor palette",
               "$d using 1:2:(sprintf('%d', $4)):($3>=0.5?0xffffff:0) with labels font ',10' textcolor rgb variable"};
   }

@@ -69,6 +69,14 @@ void Page::add(const std::string& name, Chart chart) {
     if (series.points.empty()) series.label.clear();
   }
   if (!measured) return;
+  const auto place = [](const ChartPoint& point) { return std::pair(point.x, point.y); };
+  for (auto series = chart.series.begin(); series != chart.series.end() && chart.kind == Chart::kLines; ++series) {
+    const auto twin = std::find_if(series + 1, chart.series.end(), [&](const Series& other) {
+      return other.role == Series::kMeasured && !other.points.empty() &&
+             std::ranges::equal(series->points, other.points, {}, place, place);
+    });
+    if (twin != chart.series.end()) series->label += " (under " + twin->label + ")";
+  }
   parts_.emplace_back(charts_.size());
   charts_.push_back(std::move(chart));
   chart_files_.push_back(file_name("figures", name) + ".svg");

@@ -74,7 +74,7 @@ void add_learning_curves(const Json& details, const NamedMetric& objective, Page
     }
     return series;
   };
-  const char* title = "The winner's learning curve";
+  const char* title = "The winner's learning curve, on its best seed";
   page.add("winner-loss",
            Chart{Chart::kLines,
                  title,
@@ -113,14 +113,18 @@ void add_winner(const SweepOutcome& outcome, const Store& store, Page& page) {
   const Sheet scores = class_scores(confusion, classes);
   page.add("winner-classes", scores);
   if (classes.size() <= kMostClassesDrawn) {
-    Chart bars{Chart::kBars, "The winner's scores by class", "", "test score", {{"precision"}, {"recall"}, {"F1"}}};
+    Chart bars{Chart::kBars,
+               "The winner's scores by class, on its best seed",
+               "",
+               "test score",
+               {{"precision"}, {"recall"}, {"F1"}}};
     for (const auto& row : scores.rows) {
       for (std::size_t i = 0; i < 3; ++i)
         bars.series[i].points.push_back({static_cast<double>(bars.categories.size()), *row[2 + i].number});
       bars.categories.push_back(row[0].text);
     }
     page.add("winner-classes", bars);
-    Chart matrix{Chart::kMatrix, "The winner's confusion matrix, on the test rows", "predicted class", "true class", {},
+    Chart matrix{Chart::kMatrix, "The winner's confusion matrix, on its best seed", "predicted class", "true class", {},
                  classes};
     for (const std::vector<Index>& counts : confusion) {
       Series& row = matrix.series.emplace_back();

@@ -73,7 +73,7 @@ void add_lines(const StageView& view, const std::string& axis, bool logarithmic,
           const Statistic score = view.measured(index, measure);
           series.points.push_back({x, score.mean, score.sd});
           theirs.points.push_back({x, view.published(index, measure)});
-          if (view.stage.is_winner(index)) marks[0].points.push_back({x, score.mean});
+          if (view.stage.is_winner(index) && measure == measures.back()) marks[0].points.push_back({x, score.mean});
         }
         marks.push_back(theirs);
       }

@@ -42,7 +42,9 @@ std::size_t write_trend_report(const std::filesystem::path& folder, const std::f
   constexpr std::size_t kMostDates = 20;
   const Nights nights = nights_in(folder);
   if (nights.empty()) return 0;
-  const Results& last = nights.back().second;
+  const auto whole =
+      std::find_if(nights.rbegin(), nights.rend(), [](const auto& night) { return night.second.complete; });
+  const Results& last = (whole != nights.rend() ? *whole : nights.back()).second;
   std::vector<std::string> models;
   for (const auto& [name, result] : last.results) {
     if (std::ranges::count(models, result.family) == 0) models.push_back(result.family);
@@ -76,7 +78,9 @@ std::size_t write_trend_report(const std::filesystem::path& folder, const std::f
 
   Page page("Trend of " + last.name,
             fmt::format("Data: {}; {}", std::filesystem::path(last.data_name).filename().string(), last.hardware));
-  page.say("The figures show complete runs of the last run's sweep on its data, and speeds only from its hardware.");
+  page.say(
+      "The figures show complete runs of the last complete run's sweep on its data, and speeds only from its "
+      "hardware.");
   page.add("trend-scores", scores);
   page.add("trend-speeds", speeds);
   page.add("trend", table);

@@ -53,18 +53,6 @@ Json entry_of(const StageOutcome& stage, std::size_t index, const NamedMetric& o
   return entry;
 }
 
-std::string summary_json(const SweepOutcome& outcome) {
-  Json head = {{"format", kRecordFormat}, {"name", outcome.name}, {"complete", outcome.complete()}};
-  head.update(head_of(outcome));
-  head["hardware"] = hardware_of(outcome);
-  const auto entry = [&](const StageOutcome& stage, std::size_t index) {
-    return entry_of(stage, index, outcome.objective);
-  };
-  const auto [stage, index] = outcome.best();
-  head["best"] = stage == nullptr ? Json() : entry(*stage, index);
-  return with_configurations(head, outcome, entry);
-}
-
 std::string cell_of(const Params& params, const std::string& name) {
   return params.contains(name) ? text_of(params.at(name)) : "";
 }
@@ -128,6 +116,18 @@ std::set<std::string> hardware_of(const SweepOutcome& outcome) {
   for (const auto& [hardware, threads] : kinds)
     names.insert(fmt::format("{}, {} thread{}", hardware, threads, threads == 1 ? "" : "s"));
   return names;
+}
+
+std::string summary_json(const SweepOutcome& outcome) {
+  Json head = {{"format", kRecordFormat}, {"name", outcome.name}, {"complete", outcome.complete()}};
+  head.update(head_of(outcome));
+  head["hardware"] = hardware_of(outcome);
+  const auto entry = [&](const StageOutcome& stage, std::size_t index) {
+    return entry_of(stage, index, outcome.objective);
+  };
+  const auto [stage, index] = outcome.best();
+  head["best"] = stage == nullptr ? Json() : entry(*stage, index);
+  return with_configurations(head, outcome, entry);
 }
 
 void write_summary(const SweepOutcome& outcome, const std::filesystem::path& folder) {

@@ -7,6 +7,7 @@ namespace faultsweep {
 /// What its trials ran on.
 std::set<std::string> hardware_of(const SweepOutcome& outcome);
 
+std::string summary_json(const SweepOutcome& outcome);
 /// Writes summary.json and summary.csv.
 void write_summary(const SweepOutcome& outcome, const std::filesystem::path& folder);
 

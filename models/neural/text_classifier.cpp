@@ -157,7 +157,8 @@ ModelSpec text_model(std::string name, std::string summary, const ParamSpecs& ne
     const Index table = kCopiesOfAWeight * corpus->vocabulary->size() * params.whole("embedding_dim");
     return 4 * (table + floats(params, largest_batch(params, *corpus), data.classes()));
   },
-          .length = "epochs"};
+          .length = "epochs",
+          .network = factory};
 }
 
 }  // namespace faultsweep

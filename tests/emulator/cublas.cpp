@@ -31,7 +31,7 @@ cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t form_a, cublasOpera
   if (lda < (left.transposed ? k : m) || ldb < (right.transposed ? n : k) || ldc < m)
     return CUBLAS_STATUS_INVALID_VALUE;
   emulator::compute_modes.insert(compute);
-  const float scale = *static_cast<const float*>(alpha);
+  const float scale = *static_cast<const float*>(alpha) * (1 + emulator::product_error);
   const float kept = *static_cast<const float*>(beta);
   emulator::enqueue(handle->stream, [=] {
     for (int cell = 0; cell < batch * n * m; ++cell) {

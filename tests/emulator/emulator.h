@@ -14,6 +14,10 @@ namespace faultsweep::emulator {
 /// Whether blocks and threads run last to first. A missing barrier gives a wrong result in at least one order.
 inline bool reversed = false;
 
+/// How many there seem to be, and a share by which every product is wrong.
+inline int gpus = 1;
+inline float product_error = 0;
+
 /// Graphs launched so far.
 inline long replays = 0;
 /// Those that products have asked for. All are computed in float32.

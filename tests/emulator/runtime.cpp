@@ -54,10 +54,10 @@ void faultsweep::emulator::enqueue(cudaStream_t stream, const std::function<void
   }
 }
 
-cudaError_t cudaGetDeviceCount(int* count) { return set(count, 1); }
+cudaError_t cudaGetDeviceCount(int* count) { return set(count, faultsweep::emulator::gpus); }
 cudaError_t cudaSetDevice(int /*ordinal*/) { return cudaSuccess; }
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*ordinal*/) {
-  return set(properties, {"emulator", 7, 5});
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
+  return set(properties, {ordinal == 0 ? "emulator 0" : "emulator 1", 7, 5});
 }
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) { return set(free, *total = size_t{1} << 30); }
 cudaError_t cudaSetDeviceFlags(unsigned /*flags*/) { return cudaSuccess; }

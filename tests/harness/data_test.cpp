@@ -129,8 +129,8 @@ TEST_F(Tables, ColumnsAndTheNormalClassCanBeChosen) {
 }
 
 TEST_F(Tables, WhatCouldMisleadIsRefusedOrNamed) {
-  EXPECT_THAT(load(kClean).notes,
-              ElementsAre(R"(the test rows have no "hot")", HasSubstr("the normal class is a guess")));
+  EXPECT_THAT(load(kClean).notes, ElementsAre(HasSubstr("the normal class is a guess"),
+                                              R"(the test rows have no "hot")", HasSubstr("under 5 training rows")));
   std::string rows;
   for (int row = 0; row < 30; ++row) rows += fmt::format("{},{},{}\n", row, row % 4, row < 20 ? "a" : "b");
   EXPECT_THAT(refusal("ID,x,label\n" + rows), HasSubstr("numbers the rows"));
@@ -146,10 +146,9 @@ TEST(Csv, AnyCellsComeBackAsTheyWereWritten) {
     std::string csv;
     for (const std::string& cell : rows) csv += csv_cell(cell) + ",end\n";
     std::vector<std::string> read;
-    parse_csv(csv, ',', "", [&](std::span<const std::string_view> cells, Index) {
-      read.emplace_back(cells[0]);
-      return cells.size() == 2;
-    });
+    Lines lines(csv, "");
+    CsvReader reader(lines, ',');
+    for (auto cells = reader.next(); cells.size() == 2; cells = reader.next()) read.emplace_back(cells[0]);
     RC_ASSERT(read == rows);
   });
 }
@@ -164,7 +163,7 @@ TEST(Split, KeepsTheRatiosInEveryClassAndTrainsOnAll) {
     const Ratios ratios = {6, 2, 2};
     const std::vector<Part> parts = stratified_split(labels, ratios, seed);
     RC_ASSERT(parts[0] == kTrain);
-    std::vector<Ratios> counts(1000);
+    std::vector<Ratios> counts(1000, Ratios(kParts));
     for (std::size_t row = 0; row < labels.size(); ++row) ++counts[labels[row]][parts[row]];
     for (int label = 0; label < std::ssize(sizes); ++label) {
       for (int part = 0; part < kParts; ++part)

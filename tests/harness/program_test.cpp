@@ -1,6 +1,7 @@
 // The program as its users call it.
 #include <nlohmann/json.hpp>
 
+#include "kernels/device.h"
 #include "tests/support/workspace.h"
 
 namespace faultsweep {
@@ -20,12 +21,6 @@ class Program : public InWorkspace {
   }
 
   Result run(const std::string& arguments) const { return shell("faultsweep run --device cpu " + arguments); }
-
-  std::map<std::string, Json> metrics_in(const std::string& results) const {
-    std::map<std::string, Json> all = records(results);
-    for (auto& [name, record] : all) record = Json(record.at("metrics"));
-    return all;
-  }
 };
 
 TEST_F(Program, ASweepWritesRecordsAndASummary) {
@@ -183,6 +178,14 @@ TEST_F(Program, BadInputGetsOneMessageAndStatus2BeforeAnyTrial) {
            {"models capsules", "the nearest is \"capsule\""},
            {"synth trains", "no synthetic table"},
            {"sweep", "see --help"},
+           {"sweeps nightl", "the nearest is \"nightly\""},
+           {"run s.json --time-limit soon", "--time-limit"},
+           {"report .", "neither a results folder"},
+           {"compare s.json s.json", "s.json"},
+           {"predict s.json s.json", "not a faultsweep model"},
+           {"submit s.json -- --array=1-2", "--shards"},
+           {R"(run s.json --set 'grid={"hidden_nodes": {"from": 1, "to": 2000}, "cycles": {"from": 1, "to": 9000}}')",
+            "54000000 trials"},
        }) {
     const Result result = shell(fmt::format("faultsweep {}", arguments));
     EXPECT_EQ(result.status, 2) << arguments;
@@ -248,6 +251,21 @@ TEST_F(Program, SynthAndModelsPrint) {
   EXPECT_EQ(shell("faultsweep synth bearings | grep -c fault").out, "115\n");
   EXPECT_EQ(shell("faultsweep synth logs > /dev/full").status, 1);
   EXPECT_THAT(shell("faultsweep models att_capsule").out, testing::ContainsRegex("routing_iterations +4 +1 to 32"));
+}
+
+TEST_F(Program, CheckPassesAndPinnedThreadsAreFreed) {
+  const Result result = shell("OMP_PROC_BIND=true faultsweep check --device cpu");
+  EXPECT_EQ(result.status, 0) << result.out;
+  EXPECT_THAT(result.out, HasSubstr(fmt::format("{} thread", available_threads())));
+}
+
+TEST_F(Program, CrossValidationScoresEveryRowOnce) {
+  ASSERT_EQ(run("s.json --set data.folds=4 --out r").status, 0);
+  const Json record = records("r").begin()->second;
+  EXPECT_EQ(record.at("test_predictions").get<std::string>().size(), 460);
+  const Json& faults = record.at("metrics").at("test").at("confusion").at(0);
+  EXPECT_EQ(faults.at(0).get<int>() + faults.at(1).get<int>(), 115);
+  EXPECT_GT(json("r/summary.json").at("best").at("metrics").at("test").at("g_mean").at("mean"), 0.6);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "harness/run/coordinator.h"
 #include "harness/run/packer.h"
+#include "tests/emulator/emulator.h"
 #include "tests/models/toy_data.h"
 #include "tests/support/workspace.h"
 
@@ -45,7 +46,7 @@ TEST(Packer, RunsJobsThatFillTheMemoryAloneWithEveryThread) {
   EXPECT_EQ(seen, std::vector(3, std::pair(3, 1)));
 }
 
-Dataset toy_dataset() { return {"toy", toy_data(false), toy_rows(false, 20, 2), "hash", {}}; }
+Dataset toy_dataset() { return {{toy_data(false), toy_rows(false, 20, 2)}, "toy", "hash"}; }
 
 std::vector<Trial> toy_trials(int count, const Params& changes = {}) {
   std::vector<Trial> trials(count);
@@ -55,11 +56,11 @@ std::vector<Trial> toy_trials(int count, const Params& changes = {}) {
   return trials;
 }
 
-void kill_worker() {
+void kill_worker(int signal = SIGKILL) {
   pid_t worker = 0;
   std::ifstream("/proc/thread-self/children") >> worker;
   ASSERT_GT(worker, 0);
-  kill(worker, SIGKILL);
+  kill(worker, signal);
 }
 
 /// Each trial's metrics, or its error.
@@ -113,6 +114,38 @@ TEST(Scheduler, AWorkerOnAnEmulatedGpuGivesTheCpusPredictions) {
   EXPECT_THAT(refusal_of([&] { Scheduler(dataset, {"cuda:1", 1}); }), HasSubstr("no GPU 1"));
 }
 
+TEST(Scheduler, AWorkerThatHangsIsEndedAndOnlyTheTrialThatHangsAgainFails) {
+  const Dataset dataset = toy_dataset();
+  Scheduler scheduler(dataset, {"cpu", 1}, Stop(), 0.7);
+  std::vector<Trial> trials = toy_trials(3);
+  trials[1].params["cycles"] = Index{1000000};
+  trials[1].params["sources"] = Index{200};
+  const auto results = results_of(scheduler, trials, [](double under_way) {
+    if (under_way > 0) kill_worker(SIGSTOP);
+  });
+  EXPECT_THAT(results.at("1").get<std::string>(), HasSubstr("its worker was ended"));
+  EXPECT_TRUE(results.at("0").contains("test") && results.at("2").contains("test"));
+}
+
+TEST(Scheduler, SpreadsTrialsOverEveryGpuAndStopsAtOneThatDisagrees) {
+  const Dataset dataset = toy_dataset();
+  emulator::gpus = 2;
+  {
+    Scheduler scheduler(dataset, {"cuda", 1});
+    std::set<std::string> used;
+    scheduler.run(toy_trials(4, {{"cycles", Index{1}}}), {[&](const Trial&, const Json& record) {
+      EXPECT_EQ(record.at("status"), "ok");
+      used.insert(record.at("provenance").at("device"));
+    }, [](double) {}});
+    EXPECT_THAT(used, testing::ElementsAre("emulator 0", "emulator 1"));
+  }
+  emulator::gpus = 1;
+  emulator::product_error = 0.01F;
+  EXPECT_THAT([&] { Scheduler(dataset, {"auto", 1}); },
+              testing::ThrowsMessage<std::runtime_error>(HasSubstr("disagree on matmul")));
+  emulator::product_error = 0;
+}
+
 TrialOutcome outcome_with(double validation, const char* status = "ok", const char* hardware = "one") {
   Json record = {
       {"status", status}, {"error", "why"}, {"notes", Json::array()}, {"provenance", {{"device", hardware}}}};
@@ -128,7 +161,7 @@ TEST(Outcomes, TheWinnerIsBestOnValidationAndHasAllItsSeeds) {
   const std::vector<TrialOutcome> trials = {outcome_with(0.1), outcome_with(0.2),
                                             outcome_with(0.4), outcome_with(0.6, "ok", "another"),
                                             outcome_with(0.9), outcome_with(0.9, "failed")};
-  StageOutcome stage;
+  StageOutcome stage{"stage"};
   for (std::size_t first = 0; first < trials.size(); first += 2)
     stage.configurations.push_back({{}, {}, {&trials[first], &trials[first + 1]}});
   EXPECT_THAT(ranking(stage, {0, 1, 2}, kObjectives[0], 3), testing::ElementsAre(1, 0));

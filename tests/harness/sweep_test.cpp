@@ -125,7 +125,7 @@ TEST(SweepFile, ChoosingNeedsValidationRows) {
 
 TEST(SweepFile, EveryShippedOneIsValid) {
   int files = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(SWEEPS)) {
+  for (const auto& entry : std::filesystem::directory_iterator(SOURCE "/sweeps")) {
     const Sweep sweep = parse_sweep(read_file(entry.path(), 1 << 20), entry.path(), {});
     EXPECT_GT(preview(sweep, load_dataset(sweep.data).training)[0].size(), 1) << entry.path();
     ++files;

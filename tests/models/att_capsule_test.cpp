@@ -13,6 +13,7 @@
 #include "models/neural/text_network.h"
 #include "models/neural/word_convolution.h"
 #include "tests/support/devices.h"
+#include "tests/support/fixtures.h"
 
 namespace faultsweep {
 namespace {
@@ -22,7 +23,7 @@ constexpr Index kClasses = 3;
 constexpr CapsuleLayout kLayout{6, 2};
 
 const Json& fixture() {
-  static const Json json = Json::parse(read_file(FIXTURES "/att_capsule.json", 1 << 20));
+  static const Json json = read_json(fixture_path("att_capsule.json"));
   return json;
 }
 

@@ -32,6 +32,12 @@ std::map<std::string, Json> InWorkspace::records(const std::string& results) con
   return all;
 }
 
+std::map<std::string, Json> InWorkspace::metrics_in(const std::string& results) const {
+  std::map<std::string, Json> all = records(results);
+  for (auto& [name, record] : all) record = Json(record.at("metrics"));
+  return all;
+}
+
 InWorkspace::Result InWorkspace::shell(const std::string& command) const {
   const std::string programs = std::filesystem::path(PROGRAM).parent_path();
   const int status = std::system(

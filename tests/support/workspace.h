@@ -27,6 +27,8 @@ class InWorkspace : public testing::Test {
   /// The records in a results folder, by file name.
   std::map<std::string, Json> records(const std::string& results) const;
 
+  /// Only their metrics.
+  std::map<std::string, Json> metrics_in(const std::string& results) const;
   /// A shell command in the folder, in which `faultsweep` is the program under test.
   Result shell(const std::string& command) const;
 

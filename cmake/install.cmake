@@ -1,0 +1,41 @@
+# The program, the library with its CMake package, and the Debian package of them all.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+add_library(library SHARED)
+add_library(faultsweep::faultsweep ALIAS library)
+set_target_properties(library PROPERTIES OUTPUT_NAME faultsweep EXPORT_NAME faultsweep VERSION ${PROJECT_VERSION}
+                                         SOVERSION ${PROJECT_VERSION_MAJOR} INTERFACE_COMPILE_FEATURES cxx_std_20)
+target_include_directories(library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(library PRIVATE api harness baselines models kernels gpu)
+target_link_options(library PRIVATE -Wl,--version-script=${PROJECT_SOURCE_DIR}/api/exports.map,--gc-sections,--as-needed)
+
+add_custom_command(TARGET faultsweep POST_BUILD COMMAND faultsweep schema > sweep.schema.json BYPRODUCTS sweep.schema.json)
+
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/faultsweep)
+write_basic_package_version_file(faultsweep-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(TARGETS faultsweep)
+install(TARGETS library EXPORT faultsweep)
+install(EXPORT faultsweep NAMESPACE faultsweep:: FILE faultsweep-config.cmake DESTINATION ${package})
+install(FILES ${PROJECT_BINARY_DIR}/faultsweep-config-version.cmake DESTINATION ${package})
+install(PROGRAMS scripts/nightly RENAME faultsweep-nightly TYPE BIN)
+install(PROGRAMS scripts/public_tables.py RENAME faultsweep-public-tables TYPE BIN)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(DIRECTORY sweeps DESTINATION ${CMAKE_INSTALL_DATADIR}/faultsweep)
+install(FILES ${PROJECT_BINARY_DIR}/sweep.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/faultsweep)
+install(FILES README.md CHANGELOG.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "faultsweep maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Sweeps and benchmarks railway fault classifiers")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "An attention capsule network for log statements, a bee-colony OS-ELM for\nsensor rows, and their baselines, on a GPU or a CPU.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "python3, slurm-client")
+include(CPack)
