@@ -26,6 +26,7 @@ install(DIRECTORY sweeps DESTINATION ${CMAKE_INSTALL_DATADIR}/faultsweep)
 install(FILES ${PROJECT_BINARY_DIR}/sweep.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/faultsweep)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY results/published DESTINATION ${CMAKE_INSTALL_DOCDIR}/results)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)

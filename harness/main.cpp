@@ -90,6 +90,8 @@ class CommandLine {
     add_run_options(run, submit_.run);
     add(run, "--shard", submit_.run.shard, "I/N", "Run one of N shares of each stage, counting from 0");
 
+    run.add_flag("--trials-only", submit_.run.trials_only, "Leave the winners and the report to a later run");
+
     CLI::App& submit = command("submit", "Run a sweep on Slurm", [this](const CLI::App& given) {
       submit_.threads_given = given.count("--threads") > 0;
       return submit_command(submit_);

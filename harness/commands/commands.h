@@ -18,6 +18,7 @@ struct RunOptions {
   bool dry_run = false;
   bool fresh = false;
   std::string shard;  ///< I/N
+  bool trials_only = false;
   /// In seconds, with 0 for none.
   double time_limit = 0;
   double trial_timeout = 0;

@@ -16,6 +16,7 @@ ExitStatus report_command(const std::filesystem::path& path, const std::filesyst
     const Store store(path);
     const SweepOutcome outcome = read_outcome(store);
     write_summary(outcome, path);
+    if (std::filesystem::exists(path / "models")) store.publish_best(outcome);
     write_report(outcome, store);
     if (!outcome.complete()) fmt::print(stderr, "note: the sweep is incomplete; `faultsweep run` does what is left\n");
   } else {

@@ -27,6 +27,10 @@ ExitStatus run_command(const RunOptions& options) {
   const Stopwatch watch;
   const Stop stop(options.time_limit);
   const Shard shard = parse_shard(options.shard);
+  if (options.fresh && shard.count > 1)
+    throw InputError(
+        "--fresh does not go with --shard, since a shard cannot tell another's new records from old ones; give the "
+        "shards a new --out");
   const CheckedRun run(options);
   if (options.dry_run) {
     run.print();
@@ -37,14 +41,15 @@ ExitStatus run_command(const RunOptions& options) {
   if (!scheduler.device().gpu) run.require_cpu();
   Stop::catch_signals();
   run.store.claim();
-  Coordinator coordinator(run.sweep, run.dataset, scheduler, run.store, {run.stages, options.fresh, shard});
+  Coordinator coordinator(run.sweep, run.dataset, scheduler, run.store,
+                          {run.stages, options.fresh, shard, options.trials_only});
   for (const DeviceChoice& device : scheduler.devices()) fmt::print(stderr, "device: {}\n", device.description());
   const SweepOutcome& outcome = coordinator.run();
 
   // A shard that wrote a part of the sweep might do so after another had written the whole.
   const bool whole =
       outcome.all_planned && std::ranges::all_of(outcome.stages.back().configurations, &ConfigurationOutcome::whole);
-  const bool reports = shard.count == 1 || whole;
+  const bool reports = !options.trials_only && (shard.count == 1 || whole);
   if (reports) {
     write_plan(outcome, run.store);
     write_summary(outcome, run.store.folder());
@@ -59,7 +64,7 @@ ExitStatus run_command(const RunOptions& options) {
   if (reports) {
     fmt::print("Results are in {}: report.html, summary.json, summary.csv{} and trials/\n", run.store.folder().string(),
                std::filesystem::exists(run.store.folder() / "best.model") ? ", best.model" : "");
-  } else if (coordinator.stopped().empty()) {
+  } else if (coordinator.stopped().empty() && !options.trials_only) {
     fmt::print("This shard is done. The last to finish writes the summary and the report in {}.\n",
                run.store.folder().string());
   }

@@ -1,6 +1,8 @@
 
 #include <fmt/format.h>
 
+#include <ctime>
+
 #include "harness/commands/checked_run.h"
 #include "harness/process.h"
 
@@ -104,23 +106,31 @@ ExitStatus submit_command(const SubmitOptions& options) {
   const std::size_t limit = array_limit();
   if (limit == 0) throw InputError("this cluster allows no job arrays; submit `faultsweep run` as a plain job");
   if (!options.run.dry_run) {
+    // Jobs cannot tell each other's new records from old ones, so the old ones go aside.
+    if (options.run.fresh && std::filesystem::exists(out / "trials"))
+      std::filesystem::rename(out / "trials", out / fmt::format("trials-until-{}", std::time(nullptr)));
     run.store.claim();
     std::filesystem::create_directories(out / "slurm");
   }
+  std::error_code absent;
+  const auto last_report = std::filesystem::last_write_time(out / "report.html", absent);
   Chain chain(options, out / "slurm");
   for (const std::size_t index : run.stages) {
     const SweepStage& stage = run.sweep.stages[index];
     const std::size_t shards =
         stage.search.adaptive() ? 1
                                 : std::min({options.shards, limit, run.planned[index].size() * run.sweep.seeds.size()});
-    const std::string flags = fmt::format(" --stage={} --shard=\"$SLURM_ARRAY_TASK_ID/{}\"{}", shell_word(stage.name),
-                                          shards, options.run.fresh ? " --fresh" : "");
+    const std::string flags =
+        fmt::format(" --trials-only --stage={} --shard=\"$SLURM_ARRAY_TASK_ID/{}\"", shell_word(stage.name), shards);
     chain.add(run.sweep.name + ":" + stage.name, shards, script_for(options, out, flags), false);
   }
   // It is a whole run, so it also does whatever a lost shard left.
   const std::string stage = options.run.stage.empty() ? "" : " --stage=" + shell_word(options.run.stage);
   const int status = chain.add(run.sweep.name + ":report", 0, script_for(options, out, stage), options.wait);
   if (options.run.dry_run) return kDone;
+  // sbatch has nothing to say against a job that was cancelled before it started.
+  if (options.wait && std::filesystem::last_write_time(out / "report.html", absent) == last_report)
+    throw std::runtime_error(fmt::format("the last job wrote no report; see the logs in {}", (out / "slurm").string()));
   fmt::print("Results {} in {}, and logs in {}\n", options.wait ? "are" : "will be", out.string(),
              (out / "slurm").string());
   return status == kDone || status == kWorkLeft ? static_cast<ExitStatus>(status) : kFault;

@@ -48,8 +48,11 @@ ExitStatus predict_command(const ModelOptions& options) {
   ModelInput input(model.saved, options.table, options.reading);
   std::vector<Index> kept;
   std::string out;
-  for (const std::string& name : options.kept_columns)
-    out += csv_cell(input.table().header()[kept.emplace_back(input.table().column(name, "--keep"))]) + ',';
+  for (const std::string& name : options.kept_columns) {
+    const std::string& header = input.table().header()[kept.emplace_back(input.table().column(name, "--keep"))];
+    const bool clashes = std::set<std::string>{"label", "score", "words"}.contains(comparable(header));
+    out += csv_cell(clashes ? "input_" + header : header) + ',';
+  }
   out += options.words > 0 ? "label,score,words\n" : "label,score\n";
   std::vector<std::string> labels;
   std::ranges::transform(model.saved.classes, std::back_inserter(labels), csv_cell);
@@ -68,6 +71,7 @@ ExitStatus predict_command(const ModelOptions& options) {
     std::fflush(stdout);
   }
   fmt::print("{}", out);
+  input.print_notes();
   return kDone;
 }
 
@@ -85,6 +89,7 @@ ExitStatus evaluate_command(const ModelOptions& options) {
     for (Index row = 0; row < std::ssize(truth); ++row, ++rows) ++confusion[truth[row]][scores.label(row)];
   }
   if (rows == 0) throw InputError("{} has no rows under its header", input.table().file_name());
+  input.print_notes();
   const auto unknown = std::span(classes).subspan(model.saved.classes.size());
   if (!unknown.empty())
     fmt::print(stderr, "note: the model has never seen {}, so those rows count as wrong\n", listing(unknown));
@@ -120,6 +125,7 @@ ExitStatus update_command(const ModelOptions& options) {
   ModelInput input(saved, options.table, options.reading);
   const std::size_t known = saved.classes.size();
   LabelledRows rows = input.all(model.label, saved.classes);
+  input.print_notes();
   const TrainingData data{std::move(rows), {}, saved.classes, saved.features, saved.normal};
   for (const std::string& note : model.classifier->update(data).notes) fmt::print(stderr, "note: {}\n", note);
   saved.state = model.classifier->state();

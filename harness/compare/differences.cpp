@@ -19,7 +19,8 @@ double standard_error(const std::vector<double>& values) {
   return or_zero(statistic.sd / std::sqrt(statistic.n));
 }
 
-/// Seed against seed, where both ran the same ones.
+/// What drawing the old seeds anew could do, or less if the same seeds changed alike. The new run's own spread does
+/// not count, or a collapse on some seeds would excuse itself.
 double noise_between(const Score& before, const Score& after) {
   std::vector<double> changes;
   for (const auto& [seed, value] : before.by_seed) {
@@ -27,8 +28,8 @@ double noise_between(const Score& before, const Score& after) {
   }
   const bool paired =
       !changes.empty() && changes.size() == before.by_seed.size() && changes.size() == after.by_seed.size();
-  return kErrors *
-         (paired ? standard_error(changes) : std::hypot(or_zero(before.standard_error), or_zero(after.standard_error)));
+  const double redrawn = std::sqrt(2) * or_zero(before.standard_error);
+  return kErrors * (paired ? std::min(redrawn, standard_error(changes)) : redrawn);
 }
 
 double median(std::vector<double> values) {
@@ -98,6 +99,9 @@ Differences differences(const Results& old_results, const Results& new_results, 
   Differences found;
   if (!new_results.complete)
     found.faults.emplace_back("incomplete: the new run has trials or benchmarks that are missing or failed");
+  if (new_results.seeds < old_results.seeds)
+    found.faults.push_back(
+        fmt::format("missing: {} of the {} seeds", old_results.seeds - new_results.seeds, old_results.seeds));
   const std::multimap<std::string, Measured> newer(new_results.results.begin(), new_results.results.end());
   std::map<std::string, Slowdowns> families;
   std::size_t scores = 0;
@@ -107,9 +111,12 @@ Differences differences(const Results& old_results, const Results& new_results, 
       found.faults.push_back("missing: " + name);
       continue;
     }
-    // A grid that has gained an axis has several in the old one's place. The best of them stands for it.
+    // A grid that has gained an axis has several in the old one's place: the same one, or else the best on validation.
+    const auto claim = [&params = before.params](const Measured& other) {
+      return std::pair(other.params == params, or_zero(other.validation));
+    };
     const Measured& after = std::max_element(first, end, [&](const auto& a, const auto& b) {
-      return a.second.scores.at(new_results.objective).mean < b.second.scores.at(new_results.objective).mean;
+      return claim(a.second) < claim(b.second);
     })->second;
     if (thresholds.speeds) add_times(before, after, old_results.is_bench, families[before.family]);
     for (const auto& [metric, score] : thresholds.scores ? before.scores : decltype(before.scores)()) {

@@ -12,8 +12,11 @@
 namespace faultsweep {
 namespace {
 
-Measured result_of(const Json& entry, const std::vector<std::uint32_t>& seeds) {
+Measured result_of(const Json& entry, const SweepOutcome& outcome) {
+  const std::vector<std::uint32_t>& seeds = outcome.seeds;
   Measured result{entry.at("params").at("model"), entry.at("winner")};
+  result.params = json_text(entry.at("params"));
+  result.validation = number_or_undefined(entry.at("metrics").at("validation").at(outcome.objective.name).at("mean"));
   for (const std::string& metric : objective_names()) {
     const Json& statistic = entry.at("metrics").at("test").at(metric);
     Score& score = result.scores[metric] = {number_or_undefined(statistic.at("mean")),
@@ -44,6 +47,7 @@ Results from_summary(const Json& summary, const Results* like) {
                summary.at("data").at("name"),
                {},
                {}};
+  read.seeds = outcome.seeds.size();
   for (const StageOutcome& stage : outcome.stages) {
     // What a search tries depends on what it finds, so only its winners can be matched.
     read.naming[stage.name] = like != nullptr && like->naming.contains(stage.name) ? like->naming.at(stage.name)
@@ -57,7 +61,7 @@ Results from_summary(const Json& summary, const Results* like) {
     if (entry.at("status") != "ok" || (stage.adaptive && entry.at("winner") != true)) continue;
     const std::string name =
         fmt::format("{}: {}", stage.name, describe(stored_params(entry.at("params")), read.naming.at(stage.name)));
-    read.results.emplace_back(name + (stage.adaptive ? " (winner)" : ""), result_of(entry, outcome.seeds));
+    read.results.emplace_back(name + (stage.adaptive ? " (winner)" : ""), result_of(entry, outcome));
   }
   return read;
 }

@@ -23,6 +23,8 @@ struct Measured {
   /// Seconds for a unit of its work, in each seed or repetition.
   std::vector<double> seconds = {};
   std::map<std::string, double> counters = {};
+  std::string params = {};
+  double validation = 0;
 };
 
 struct Results {
@@ -38,6 +40,7 @@ struct Results {
   std::vector<std::pair<std::string, Measured>> results;
   /// The parameters that name a stage's configurations.
   std::map<std::string, std::vector<std::string>> naming;
+  std::size_t seeds = 0;
 };
 
 /// Configurations are named by the parameters that vary in their stage of `like`, if it is given. Throws InputError.

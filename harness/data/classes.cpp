@@ -6,7 +6,9 @@
 namespace faultsweep {
 std::string name_key(std::string_view name) {
   const auto number = name.size() < 16 ? plain_number(name) : std::nullopt;  // Longer codes would be rounded.
-  return number ? fmt::format("{}", *number) : comparable(name);
+  std::string key = number ? fmt::format("{}", *number) : comparable(name);
+  std::erase(key, ' ');
+  return key;
 }
 
 std::vector<int> read_labels(const Table& table, Index column, std::vector<std::string>& names) {

@@ -4,7 +4,7 @@
 
 namespace faultsweep {
 
-/// Equal for two spellings of one name, such as Hot and hot, or 1 and 1.0.
+/// Equal for two spellings of one name, such as "Hot box" and "hotbox", or 1 and 1.0.
 std::string name_key(std::string_view name);
 
 /// Each row's class, with the classes in the order of their names.

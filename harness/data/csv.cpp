@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "harness/data/numbers.h"
 #include "models/input_error.h"
 
 namespace faultsweep {
@@ -91,7 +92,7 @@ std::span<const std::string_view> CsvReader::next() {
     }
     if (std::ranges::all_of(cells_, &std::string_view::empty)) continue;
     if (std::ssize(cells_) > kMostColumns)
-      throw InputError("{}, line {}: {} columns are over the limit of {}", lines_.name(), line_, cells_.size(),
+      throw Unreadable("{}, line {}: {} columns are over the limit of {}", lines_.name(), line_, cells_.size(),
                        kMostColumns);
     return cells_;
   }
@@ -125,7 +126,8 @@ void CsvReader::split_quoted(std::string_view text) {
 }
 
 std::string csv_cell(std::string_view text) {
-  std::string cell = fmt::format("{}{}", text.find_first_of("=+-@\t\r") == 0 ? "'" : "", text);
+  const bool signed_number = text.find_first_of("+-") == 0 && plain_number(text.substr(1));
+  std::string cell = fmt::format("{}{}", text.find_first_of("=+-@\t\r") == 0 && !signed_number ? "'" : "", text);
   if (cell.find_first_of(",;\"\r\n") == std::string::npos) return cell;
   std::string quoted(csv_write(nullptr, 0, cell.data(), cell.size()), '\0');
   csv_write(quoted.data(), quoted.size(), cell.data(), cell.size());

@@ -33,7 +33,7 @@ class CsvReader {
   Index line_ = 0;
 };
 
-/// Text as a CSV cell. What a spreadsheet would run as a formula gets an apostrophe in front.
+/// Text as a CSV cell. What a spreadsheet would run as a formula gets an apostrophe in front; -1 does not.
 std::string csv_cell(std::string_view text);
 
 }  // namespace faultsweep

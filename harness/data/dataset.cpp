@@ -66,7 +66,9 @@ std::set<Index> ignored_columns(const Table& table, const DataSpec& spec) {
 void check_for_row_numbers(const DataSpec& spec, View<const double, 2> numbers, Dataset& dataset) {
   for (Index feature = 0; feature < numbers.shape[1] && spec.features.empty(); ++feature) {
     Index row = 1;
-    while (row < numbers.shape[0] && numbers[row][feature] == numbers[row - 1][feature] + 1) ++row;
+    // With gaps, where rows have been removed.
+    const auto rises = [&](double step) { return step >= 1 && step == std::floor(step); };
+    while (row < numbers.shape[0] && rises(numbers[row][feature] - numbers[row - 1][feature])) ++row;
     const std::string& name = dataset.training.feature_names[feature];
     const std::string plain = comparable(name);
     const bool counts = row == numbers.shape[0] && row >= 10;
@@ -76,8 +78,9 @@ void check_for_row_numbers(const DataSpec& spec, View<const double, 2> numbers, 
                        dataset.name, quote(name));
     }
     if (counts)
-      dataset.notes.push_back(
-          fmt::format("feature {} counts the rows; if it is an id, list it in data.ignore", quote(name)));
+      dataset.notes.push_back(fmt::format(
+          "feature {} counts the rows, or rises with them; if it is an id or a time, list it in data.ignore",
+          quote(name)));
   }
 }
 
@@ -91,16 +94,11 @@ std::vector<std::string> read_texts(const Table& table, const DataSpec& spec, co
   if (reserved.contains(column))
     throw InputError("data.text: {} is the label or serves the split, and cannot be the text too", quote(spec.text));
   std::vector<std::string> texts;
-  std::vector<Index> broken;
-  for (Index row = 0; row < table.rows(); ++row) {
-    if (texts.emplace_back(table.cell(row, column)).find('\n') != std::string::npos) broken.push_back(table.line(row));
-  }
+  texts.reserve(table.rows());
+  for (Index row = 0; row < table.rows(); ++row) texts.emplace_back(table.cell(row, column));
   const Index empty = std::ranges::count(texts, "");
   if (empty == table.rows()) throw InputError("{}: every cell of the text column is empty", table.file_name());
   if (empty > 0) dataset.notes.push_back(fmt::format("{} rows have no text, and count as one unknown word", empty));
-  if (!broken.empty())
-    dataset.notes.push_back(
-        fmt::format("{} quoted statements run over several lines, the first from line {}", broken.size(), broken[0]));
   return texts;
 }
 
@@ -151,6 +149,7 @@ Dataset load_dataset(const DataSpec& spec) {
   Dataset dataset;
   dataset.name = table.file_name();
   dataset.synthetic = !spec.synthetic.empty();
+  if (!table.long_rows_note().empty()) dataset.notes.push_back(table.long_rows_note());
   TrainingData& data = dataset.training;
 
   const Index label_column = table.column(spec.label, "data.label");

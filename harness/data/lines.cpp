@@ -102,16 +102,22 @@ std::optional<std::string_view> Lines::next() {
   return line;
 }
 
-bool Lines::would_wait() const {
-  if (source_ == nullptr || text_.size() > next_ + (after_return_ ? 1 : 0)) return false;
-  pollfd input{source_->descriptor, POLLIN, 0};
-  return poll(&input, 1, 0) == 0;
+bool Lines::would_wait() {
+  while (source_ != nullptr && !source_->ended && !source_->undecodable && text_.size() - next_ < kLongestRow) {
+    const char* start = text_.c_str() + next_ + std::strspn(text_.c_str() + next_, "\r\n");
+    if (start[std::strcspn(start, "\r\n")] != '\0') break;
+    pollfd input{source_->descriptor, POLLIN, 0};
+    if (poll(&input, 1, 0) == 0) return true;
+    read_more();
+  }
+  return false;
 }
 
-void Lines::rewind() {
+void Lines::rewind(Index skipped) {
   next_ = 0;
   number_ = 0;
   after_return_ = false;
+  while (number_ < skipped && next()) continue;
 }
 
 }  // namespace faultsweep

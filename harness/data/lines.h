@@ -40,12 +40,12 @@ class Lines {
   Index number() const { return number_; }
   /// Valid until the next call. Throws Unreadable for bytes that do not decode, and for a line past the limit.
   std::optional<std::string_view> next();
-  /// Whether `next` would have to wait for whoever writes the input.
-  bool would_wait() const;
+  /// Whether a whole line that is not empty has yet to come from whoever writes the input.
+  bool would_wait();
 
-  /// Goes back to the first line. That works until `let_go`, and until then the file seems to end after a few rows'
-  /// limit.
-  void rewind();
+  /// Goes back to the first line, or the next after `skipped`. That works until `let_go`, and until then the file seems
+  /// to end after a few rows' limit.
+  void rewind(Index skipped = 0);
   void let_go() { holding_ = false; }
 
  private:

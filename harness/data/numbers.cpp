@@ -37,6 +37,12 @@ std::optional<double> number(std::string_view cell, char decimal) {
     break;
   }
   const char grouping = decimal == '.' ? ',' : '.';
+  std::string unspaced(cell);
+  for (const std::string_view space : {" ", "\u00A0", "\u202F"}) {
+    for (std::size_t at = unspaced.find(space); at != std::string::npos; at = unspaced.find(space))
+      unspaced.replace(at, space.size(), 1, grouping);
+  }
+  cell = unspaced;
   const std::size_t whole = std::min(cell.find(decimal), cell.size());
   const std::size_t last_group = cell.rfind(grouping);
   if (cell.starts_with('-') || (last_group != std::string_view::npos &&
@@ -78,11 +84,13 @@ std::vector<double> read_numbers(const Table& table, std::span<const Index> colu
   };
 
   std::vector<double> values = read_with(table, columns, reading.decimal == "," ? ',' : '.');
-  if (const Index comma = reading.decimal.empty() ? first_with(',') : cells; comma < cells) {
+  // Semicolons come from where 1.200 is a thousand and more.
+  const char mark = first_with(',') == cells && table.separator() == ';' ? '.' : ',';
+  if (const Index marked = reading.decimal.empty() ? first_with(mark) : cells; marked < cells) {
     std::vector<double> with_comma = read_with(table, columns, ',');
     if (std::ssize(values) == cells && std::ssize(with_comma) == cells) {
-      throw InputError(R"({}: the comma in {} may mark decimals or thousands; set {}decimal to "," or ".")",
-                       place_of(comma), quote(text_of(comma)), reading.prefix);
+      throw InputError(R"({}: the {} in {} may mark decimals or thousands; set {}decimal to "," or ".")",
+                       place_of(marked), mark == ',' ? "comma" : "point", quote(text_of(marked)), reading.prefix);
     }
     if (with_comma.size() > values.size()) {
       values = std::move(with_comma);

@@ -70,7 +70,8 @@ std::vector<Part> parts_of(const Table& table, const DataSpec& spec, std::span<c
   if (!spec.id.empty()) names = names_in(table, use(spec.id, "data.id"));
   if (!spec.group.empty()) {
     names = names_in(table, use(spec.group, "data.group"));
-    dataset.split += fmt::format(", with the rows of each {} together", quote(spec.group));
+    dataset.split += fmt::format(", keeping each of the {} groups in {} together",
+                                 std::ranges::max(numbered(names)) + 1, quote(spec.group));
   }
   if (!spec.order.empty()) {
     dataset.split +=

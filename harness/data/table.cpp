@@ -1,6 +1,8 @@
 #include "harness/data/table.h"
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 #include "harness/data/csv.h"
 #include "models/input_error.h"
@@ -20,6 +22,38 @@ InputError no_column(const std::string& file_name, const std::string& name, cons
   return InputError("{} has no column {} ({}); {}", file_name, quote(name), key, suggestion(name, names));
 }
 
+/// The first rows under one separator. A title need not be good CSV, so a line that is not is passed over.
+class Leading {
+ public:
+  Leading(Lines& lines, char separator) : lines_(lines), separator_(separator) { restart(0); }
+
+  std::span<const std::string_view> next() {
+    try {
+      return reader_->next();
+    } catch (const Unreadable&) {
+      throw;
+    } catch (const InputError&) {
+      if (!fault) fault = std::current_exception();
+      restart(reader_->line());
+      return kNothing;
+    }
+  }
+  Index line() const { return reader_->line(); }
+
+  std::exception_ptr fault;
+
+ private:
+  void restart(Index skipped) {
+    lines_.rewind(skipped);
+    reader_.emplace(lines_, separator_);
+  }
+
+  static constexpr std::array<std::string_view, 1> kNothing = {""};
+  Lines& lines_;
+  char separator_;
+  std::optional<CsvReader> reader_;
+};
+
 Header find_header(Lines& lines, const std::string& anchor, const std::string& key, bool may_stand_alone) {
   const std::string wanted = comparable(anchor);
   Header found;
@@ -28,27 +62,23 @@ Header find_header(Lines& lines, const std::string& anchor, const std::string& k
   // The first row alone at first, so that a pipe need not send more.
   for (const Index rows_searched : {1, 50}) {
     for (const char separator : {',', ';', '\t'}) {
-      lines.rewind();
-      CsvReader reader(lines, separator);
-      Index rows = 0;
-      try {
-        for (; rows < rows_searched; ++rows) {
-          const auto cells = reader.next();
-          const bool named =
-              std::ranges::any_of(cells, [&](std::string_view cell) { return comparable(cell) == wanted; });
-          Header& best = named ? found : likeliest;
-          const bool wider =
-              cells.size() > best.names.size() && (named || best.names.size() < 2 || reader.line() <= best.line);
-          if (wider) best = {separator, reader.line(), {cells.begin(), cells.end()}};
-          if (cells.empty() || (named && cells.size() > 1)) break;
-        }
-      } catch (const Unreadable&) {
-        throw;
-      } catch (const InputError&) {
-        if (rows == 0 && !fault) fault = std::current_exception();  // It may only be the wrong separator.
+      Leading rows(lines, separator);
+      bool after_name = false;
+      for (Index row = 0; row < rows_searched; ++row) {
+        const auto cells = rows.next();
+        const bool named =
+            std::ranges::any_of(cells, [&](std::string_view cell) { return comparable(cell) == wanted; });
+        Header& best = named ? found : likeliest;
+        const bool wider =
+            cells.size() > best.names.size() && (named || best.names.size() < 2 || rows.line() <= best.line);
+        if (wider) best = {separator, rows.line(), {cells.begin(), cells.end()}};
+        // The name by itself is a title if a wider header follows at once, and otherwise may be the header.
+        if (cells.empty() || (named && cells.size() > 1) || (std::exchange(after_name, named) && may_stand_alone))
+          break;
       }
+      if (!fault) fault = rows.fault;  // It may only be the wrong separator.
     }
-    if (found.names.size() > 1 || (found.names.size() == 1 && may_stand_alone)) break;
+    if (found.names.size() > 1) break;
   }
   // Nothing separates the cells of a single column.
   if (found.names.size() == 1) found.separator = '\0';
@@ -76,11 +106,35 @@ Table::Table(Lines lines, const std::string& anchor, const std::string& key, boo
   header_ = found.names;
   while (header_.size() > 1 && header_.back().empty()) header_.pop_back();
   for (const std::string& name : header_) comparable_header_.push_back(comparable(name));
-  lines_.rewind();
+  separator_ = found.separator;
+  lines_.rewind(header_line_ - 1);
   lines_.let_go();
-  CsvReader above(lines_, found.separator == '\0' ? ',' : found.separator);
-  while (above.line() < header_line_ && !above.next().empty()) continue;
+  CsvReader(lines_, separator_ == '\0' ? ',' : separator_).next();
   reader_.emplace(lines_, found.separator);
+}
+
+// Files joined end to end do.
+bool Table::repeats_header(std::span<const std::string_view> cells) const {
+  const auto bytes = [](const auto& all) {
+    return std::transform_reduce(all.begin(), all.end(), std::size_t{0}, std::plus(), std::ranges::size);
+  };
+  if (cells.size() < 2 || bytes(cells) != bytes(header_) ||
+      std::ranges::count(comparable_header_, comparable(cells[0])) == 0)
+    return false;
+  std::vector<std::string> names;
+  std::ranges::transform(cells, std::back_inserter(names), comparable);
+  if (names == comparable_header_) return true;
+  if (!std::ranges::is_permutation(names, comparable_header_)) return false;
+  throw InputError("{}, line {}: this is the header again, with its columns in another order", file_name(),
+                   reader_->line());
+}
+
+std::string Table::long_rows_note() const {
+  if (long_rows_ == 0) return "";
+  return fmt::format(
+      "{} rows have a quoted cell that runs over several lines, the first from line {}; a stray quote would do that "
+      "too",
+      long_rows_, first_long_row_);
 }
 
 bool Table::read_row() {
@@ -92,7 +146,8 @@ bool Table::read_row() {
                      reader_->line(), cells.size(), header_line_, header_.size(),
                      cells.size() > header_.size() ? "; a cell that holds the separator needs quotes round it" : "");
   }
-  if (cells.size() > 1 && std::ranges::equal(cells, header_)) return true;  // Files joined end to end repeat it.
+  if (repeats_header(cells)) return true;
+  if (lines_.number() > reader_->line() && long_rows_++ == 0) first_long_row_ = reader_->line();
   for (const std::string_view cell : cells) starts_.push_back(static_cast<std::uint32_t>(text_.append(cell).size()));
   row_lines_.push_back(reader_->line());
   return true;

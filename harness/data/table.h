@@ -31,6 +31,9 @@ class Table {
     const Index index = row * std::ssize(header_) + column;
     return {text_.data() + starts_[index], starts_[index + 1] - starts_[index]};
   }
+  char separator() const { return separator_; }
+  /// About the rows so far that took several lines, or nothing.
+  std::string long_rows_note() const;
   /// Whether any cell has this byte.
   bool holds(char byte) const { return text_.find(byte) != std::string::npos; }
   /// "FILE, line N, column NAME", for a message.
@@ -43,10 +46,14 @@ class Table {
 
  private:
   bool read_row();
+  bool repeats_header(std::span<const std::string_view> cells) const;
 
   Lines lines_;
   std::optional<CsvReader> reader_;
+  char separator_ = ',';
   Index header_line_ = 0;
+  Index long_rows_ = 0;
+  Index first_long_row_ = 0;
   std::vector<std::string> header_;
   std::vector<std::string> comparable_header_;
   std::string text_;

@@ -27,6 +27,7 @@ bool ModelInput::next() {
   if (!table_.read_some()) return false;
   texts_.clear();
   for (Index row = 0; is_text_ && row < table_.rows(); ++row) texts_.emplace_back(table_.cell(row, columns_[0]));
+  empty_texts_ += std::ranges::count(texts_, "");
   if (!is_text_) numbers_ = read_numbers(table_, columns_, reading_, "correct it or remove the row");
   return true;
 }
@@ -41,6 +42,13 @@ std::vector<int> ModelInput::labels(const std::string& column, std::vector<std::
       if (name.empty()) throw InputError("{}: the label is empty; label the row or remove it", table_.place(row, at));
       known = spellings_.emplace(name, std::ranges::find(classes, name_key(name), name_key) - classes.begin()).first;
       if (known->second == std::ssize(classes)) classes.emplace_back(name);
+      for (const auto& [other, id] : spellings_) {
+        if (id == known->second && other != name)
+          throw InputError("{}: {} is another spelling of {}; spell one class one way", table_.place(row, at),
+                           quote(name), quote(other));
+      }
+      if (classes[known->second] != name)
+        notes_.push_back(fmt::format("{} is taken to be the class {}", quote(name), quote(classes[known->second])));
       if (std::ssize(classes) > kMostClasses)
         throw InputError("{}: over the limit of {} classes; is that the label column?", table_.place(row, at),
                          kMostClasses);
@@ -59,6 +67,12 @@ LabelledRows ModelInput::all(const std::string& column, std::vector<std::string>
   }
   if (read.size() == 0) throw InputError("{} has no rows under its header", table_.file_name());
   return read;
+}
+
+void ModelInput::print_notes() const {
+  for (const std::string& note : notes_) fmt::print(stderr, "note: {}\n", note);
+  if (empty_texts_ > 0) fmt::print(stderr, "note: {} rows have no text, and count as one unknown word\n", empty_texts_);
+  if (!table_.long_rows_note().empty()) fmt::print(stderr, "note: {}\n", table_.long_rows_note());
 }
 
 }  // namespace faultsweep

@@ -20,6 +20,9 @@ class ModelInput {
   /// All the rows that are left, with their classes.
   LabelledRows all(const std::string& column, std::vector<std::string>& classes);
 
+  /// What the user should be told about the rows so far, on standard error.
+  void print_notes() const;
+
  private:
   Reading reading_;
   Table table_;
@@ -28,6 +31,8 @@ class ModelInput {
   std::vector<std::string> texts_;
   std::vector<double> numbers_;
   std::map<std::string, int, std::less<>> spellings_;
+  std::vector<std::string> notes_;
+  Index empty_texts_ = 0;
 };
 
 }  // namespace faultsweep

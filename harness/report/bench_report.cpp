@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "baselines/registry.h"
 #include "harness/compare/results.h"
 #include "harness/report/report.h"
 
@@ -20,19 +21,22 @@ void add_dots(const Results& bench, const std::string& prefix, const std::string
   page.add(prefix.substr(0, prefix.size() - 1), chart);
 }
 
-void add_predictions(const Results& bench, const std::string& measure, Chart chart, Page& page) {
+void add_predictions(const Results& bench, const std::string& measure, bool text, Chart chart, Page& page) {
   constexpr std::string_view kPrefix = "predict/";
   constexpr std::string_view kBatch = "/batch:";
   for (const auto& [name, result] : bench.results) {
     const std::size_t batch = name.rfind(kBatch);
     if (!name.starts_with(kPrefix) || batch == std::string::npos || batch < kPrefix.size()) continue;
     const std::string model = name.substr(kPrefix.size(), batch - kPrefix.size());
+    const auto spec = std::ranges::find(registered_models(), model, &ModelSpec::name);
+    if (text != (spec != registered_models().end() ? spec->takes(true) : !model.ends_with("/numeric"))) continue;
     auto series = std::ranges::find(chart.series, model, &Series::label);
     if (series == chart.series.end()) series = chart.series.insert(series, {model});
     series->points.push_back({std::strtod(&name[batch + kBatch.size()], nullptr), counter(result, measure)});
   }
   for (Series& series : chart.series) std::ranges::sort(series.points, {}, &ChartPoint::x);
-  page.add("predict-" + measure, chart);
+  chart.title += text ? ", statements" : ", numeric rows";
+  page.add(fmt::format("predict-{}-{}", text ? "text" : "numeric", measure), chart);
 }
 
 }  // namespace
@@ -55,10 +59,12 @@ void write_bench_report(const std::filesystem::path& file, const std::filesystem
   add_dots(bench, "train_step/", "items_per_second", logarithmic(Chart::kDots, "Training steps", "statements a second"),
            page);
   add_dots(bench, "fit/", "items_per_second", logarithmic(Chart::kDots, "Whole fits", "training rows a second"), page);
-  add_predictions(bench, "items_per_second", logarithmic(Chart::kLines, "Prediction: throughput", "rows a second"),
-                  page);
-  add_predictions(bench, "p50_us", logarithmic(Chart::kLines, "Prediction: latency", "median time for the batch (µs)"),
-                  page);
+  for (const bool text : {true, false}) {
+    add_predictions(bench, "items_per_second", text,
+                    logarithmic(Chart::kLines, "Prediction: throughput", "rows a second"), page);
+    add_predictions(bench, "p50_us", text,
+                    logarithmic(Chart::kLines, "Prediction: latency", "median time for the batch (µs)"), page);
+  }
   page.section("Ops");
   add_dots(bench, "op/", "share_of_limit", {Chart::kBars, "Distance from the device's limit", "", "share of the limit"},
            page);

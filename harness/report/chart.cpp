@@ -71,7 +71,17 @@ class Script {
     script_ += fmt::format(format, std::forward<Arguments>(arguments)...) + '\n';
   }
   bool sideways() const { return chart_.kind == Chart::kBars || chart_.kind == Chart::kDots; }
-  std::size_t longest_name() const { return chart_.kind == Chart::kMatrix ? 28 : 64; }
+  /// Long enough to tell the categories apart, within reason.
+  std::size_t longest_name() const {
+    const auto distinct = [&](std::size_t most) {
+      std::set<std::string> names;
+      for (const std::string& name : chart_.categories) names.insert(shortened(name, most));
+      return names.size();
+    };
+    std::size_t most = chart_.kind == Chart::kMatrix ? 28 : 64;
+    while (most < 200 && distinct(most) < distinct(200)) most += 12;
+    return most;
+  }
 
   /// Margins in pixels, from the text that has to fit in them.
   void frame(const std::string& source) {
@@ -79,8 +89,8 @@ class Script {
     const int rows = static_cast<int>(chart_.categories.size());
     const int names = widest(chart_.categories, longest_name());
     const int side = std::max(280, 26 * rows);
-    const int left = sideways() ? 24 + names : is_matrix ? 50 + names : 80;
-    const int right = is_matrix ? 120 : legend_.empty() ? 36 : 84 + widest(legend_, 48);
+    const int left = sideways() ? 24 + names : is_matrix ? 50 + names : 92;
+    const int right = is_matrix ? 120 : legend_.empty() ? 36 : 84 + widest(legend_, 96);
     const int bottom = is_matrix ? 50 + names : rows > 0 && !sideways() ? 66 + names * 3 / 4 : 66;
     const int tall = sideways()  ? rows * (chart_.kind == Chart::kBars ? 12 + 12 * measured_ : 22) + 8
                      : is_matrix ? side
@@ -107,8 +117,9 @@ class Script {
 
   std::string category_tics() {
     std::vector<std::string> tics;
+    const std::size_t most = longest_name();
     for (const std::string& name : chart_.categories)
-      tics.push_back(fmt::format("{} {}", text_(name, longest_name()), tics.size()));
+      tics.push_back(fmt::format("{} {}", text_(name, most), tics.size()));
     return fmt::format("({})", fmt::join(tics, ", "));
   }
 
@@ -119,7 +130,8 @@ class Script {
     const double room = most > least ? (most - least) / 20 : std::max(0.01, std::abs(most) / 10);
     // Within one decade a logarithmic axis might get no numbers.
     if (logarithmic && most >= 10 * least)
-      return add("set logscale {0}\nset {0}range [{1}:{2}]\nset format {0} '%g'", axis, least / 1.5, most * 1.5);
+      return add("set logscale {0}\nset {0}range [{1}:{2}]\nset format {0} '{3}'", axis, least / 1.5, most * 1.5,
+                 least >= 1.5 && most > 1e4 ? "%.0s%c" : "%g");
     add("set {}range [{}:{}]", axis, from_zero ? 0 : least - room, most + room);
   }
 
@@ -159,7 +171,7 @@ class Script {
     add("END");
     const std::string data = fmt::format("$d{} using {}", index, sideways() ? "2:1" : "1:2");
     const std::string colour = fmt::format("linecolor '{}'", kColours[place % kColours.size()]);
-    const std::string title = "title " + text_(series.label, 48);
+    const std::string title = "title " + text_(series.label);
     if (series.role == Series::kWinner) {
       plots_.push_back(
           fmt::format("{} with points pointtype 6 pointsize 2 linewidth 1.5 linecolor 'black' {}", data, title));
@@ -167,8 +179,8 @@ class Script {
       plots_.push_back(fmt::format("{} with points pointtype 12 pointsize 1.1 linewidth 2 {} {}", data,
                                    sideways() ? "linecolor 'black'" : colour, title));
     } else if (chart_.kind == Chart::kBars) {
-      plots_.push_back(fmt::format("{0}:(0):2:($1-{1}):($1+{1}) with boxxyerror fillstyle solid 0.85 noborder {2} {3}",
-                                   data, 0.46 * thickness, colour, title));
+      plots_.push_back(fmt::format("{0}:(0):2:($1-{1}):($1+{1}) with boxxyerror fillstyle solid {4} noborder {2} {3}",
+                                   data, 0.46 * thickness, colour, title, index < kColours.size() ? 0.85 : 0.35));
       plots_.push_back(
           fmt::format("$d{} using ($3>0?$2:NaN):1:3 with xerrorbars pointsize 0 linecolor '#333333' notitle", index));
     } else {
@@ -177,9 +189,10 @@ class Script {
       if (joined)
         plots_.push_back(fmt::format(
             "$d{} using 1:($3>0?$2:NaN):3 with yerrorbars pointsize 0 linewidth 0.7 {} notitle", index, colour));
-      plots_.push_back(fmt::format("{} with {} pointtype {} pointsize {} {} {}", data,
-                                   joined ? "linespoints linewidth 1.8" : "points", kShapes[index % kShapes.size()],
-                                   crowded ? 0.5 : 0.7, colour, title));
+      plots_.push_back(fmt::format(
+          "{} with {} pointtype {} pointsize {} {} {}", data,
+          joined ? fmt::format("linespoints linewidth 1.8 dashtype {}", 1 + index / kColours.size()) : "points",
+          kShapes[index % kShapes.size()], crowded ? 0.5 : 0.7, colour, title));
     }
   }
 

@@ -8,6 +8,7 @@ namespace faultsweep {
 namespace {
 
 constexpr int kResamples = 2000;
+constexpr std::size_t kMostRivals = 50;
 
 /// Empty if a record has none.
 Predictions predictions_of(const ConfigurationOutcome& result, const Store& store, int classes, std::size_t rows) {
@@ -28,11 +29,11 @@ std::vector<std::size_t> contestants(const Claim& claim, const StageOutcome& sta
     });
     return ranking(stage, indices, objective, count);
   };
-  constexpr std::size_t kMostRivals = 50;
+
   std::vector<std::size_t> all = best_of(stage.all(), true, 1);
   if (all.empty() || claim.above) return all;
   for (const auto& group : stage.groups)
-    std::ranges::copy(best_of(group, false, stage.comparison() ? 1 : kMostRivals), std::back_inserter(all));
+    std::ranges::copy(best_of(group, false, stage.comparison() ? 1 : kMostRivals + 1), std::back_inserter(all));
   return all.size() > 1 ? all : std::vector<std::size_t>();
 }
 
@@ -97,7 +98,16 @@ Verdict judge(const Claim& claim, const StageOutcome& stage, const SweepOutcome&
                           [](const ConfigurationOutcome& result) { return !result.whole() || result.failed(); }))
     return {.against = "the stage has trials that are missing or failed"};
   const std::vector<std::size_t> indices = contestants(claim, stage, outcome.objective);
+  const auto dropped = [&](const ConfigurationOutcome& result) {
+    return result.dropped &&
+           (matches(result.params(), claim.better) ? indices.empty()
+                                                   : !claim.above && matches(result.params(), claim.than));
+  };
+  if (std::ranges::any_of(stage.configurations, dropped))
+    return {.against = "halving dropped configurations that it compares"};
   if (indices.empty()) return {.against = "the stage lacks the configurations that it compares"};
+  if (indices.size() > kMostRivals + 1)
+    return {.against = fmt::format("it has over {} rivals; name fewer in \"than\"", kMostRivals)};
   const std::vector<std::string> classes = outcome.data->at("classes");
   const int count = static_cast<int>(classes.size());
   const std::vector<int> truth = unpacked_labels(outcome.test_labels, count);

@@ -42,8 +42,9 @@ void replace_files(const std::filesystem::path& folder, const std::vector<std::p
 }  // namespace
 
 std::string Page::file_name(const std::string& folder, const std::string& name) {
-  std::string plain = name.substr(0, 120);
-  for (char& byte : plain) byte = std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '-' ? byte : '_';
+  std::string plain = name;
+  for (char& byte : plain)
+    byte = std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '-' || (byte & 0x80) != 0 ? byte : '_';
   std::string file = folder + "/" + plain;
   for (int copy = 2; !taken_.insert(file).second; ++copy) file = fmt::format("{}/{}-{}", folder, plain, copy);
   return file;
@@ -105,8 +106,17 @@ void Page::write(const std::filesystem::path& folder) const {
   try {
     figures = draw(charts_, source_);
   } catch (const std::exception& error) {
-    fmt::print(stderr, "note: the report has no figures, because {}\n", error.what());
-    html += fmt::format("<p class=warning>There are no figures, because {}</p>\n", html_text(error.what()));
+    fmt::print(stderr, "note: no figures were drawn, because {}\n", error.what());
+    html += fmt::format("<p class=warning>No new figures were drawn, because {}</p>\n", html_text(error.what()));
+  }
+  // Figures that were drawn before still hold if no table has changed.
+  const auto unchanged = [&](const auto& file) {
+    return std::filesystem::exists(folder / file.first) && read_file(folder / file.first, SIZE_MAX) == file.second;
+  };
+  if (figures.empty() && std::ranges::all_of(table_files_, unchanged)) {
+    for (std::size_t chart = 0; chart < charts_.size() && std::filesystem::exists(folder / chart_files_[chart]);
+         ++chart)
+      figures.push_back(read_file(folder / chart_files_[chart], SIZE_MAX));
   }
   auto files = table_files_;
   for (const auto& part : parts_) {

@@ -20,7 +20,7 @@ void add_claims(const StageView& view, const SweepOutcome& outcome, const Store&
         std::isfinite(verdict.low) ? fmt::format("[{:+.3f}, {:+.3f}]", verdict.low, verdict.high) : "";
     claims.rows.push_back({view.stage.name,
                            claim.text,
-                           verdict.word,
+                           verdict.word + std::string(outcome.seeds.size() == 1 ? ", for one seed alone" : ""),
                            measure_label(claim.metric.name),
                            verdict.against,
                            {verdict.difference, 3},
@@ -62,6 +62,9 @@ void add_score_against_time(const SweepOutcome& outcome, Page& page) {
   }
   chart.series.push_back(winner);
   page.add("score-against-time", chart);
+  page.say(
+      "Only winners, and the best others that were at hand or quick to fit, are timed alone. A stage with \"timed\": "
+      "true times all.");
 }
 
 void add_learning_curves(const Json& details, const NamedMetric& objective, Page& page) {
@@ -154,9 +157,11 @@ void write_report(const SweepOutcome& outcome, const Store& store) {
   const Json& data = *outcome.data;
   const bool synthetic = data.at("synthetic");
   const std::string table = std::filesystem::path(data.at("name").get<std::string>()).filename();
-  Page page(outcome.name, fmt::format("Data: {}; {} test rows, {} seed{}{}", table,
-                                      data.at("rows").at("test").get<Index>(), outcome.seeds.size(),
-                                      outcome.seeds.size() == 1 ? "" : "s", outcome.complete() ? "" : "; incomplete"));
+  Page page(outcome.name,
+            fmt::format("Data: {}; {} test rows, {} seed{}{}", table, data.at("rows").at("test").get<Index>(),
+                        outcome.seeds.size(), outcome.seeds.size() == 1 ? "" : "s",
+                        std::string(outcome.complete() ? "" : "; incomplete") +
+                            (outcome.assumptions.empty() ? "" : "; earlier winners assumed")));
   if (!outcome.description.empty()) page.say(outcome.description);
   if (synthetic) page.warn("The data are synthetic. Scores on them say nothing about real equipment.");
   if (!outcome.complete())

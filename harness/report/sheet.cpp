@@ -76,15 +76,34 @@ std::string Sheet::markdown(const std::string& source) const {
 }
 
 std::string Sheet::latex(const std::string& source) const {
+  const auto heading = [](const std::string& name, std::size_t) {
+    std::string lines;
+    std::size_t length = 0;
+    for (const char letter : latex_text(name)) {
+      const bool wraps = letter == ' ' && length >= 8;
+      lines += wraps ? std::string(R"(\\)") : std::string(1, letter);
+      length = wraps ? 0 : length + 1;
+    }
+    return R"(\shortstack{)" + lines + "}";
+  };
   std::string text = fmt::format(
-      "\\begin{{table}}\n\\centering\n\\caption{{{}. {}.}}\n\\begin{{tabular}}{{{}}}\n\\hline\n{} \\\\\n\\hline\n",
+      R"(% Needs \usepackage{{graphicx}}, to shrink a table that is wider than the page.
+\begin{{table}}
+\centering
+\caption{{{}. {}.}}
+\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
+\begin{{tabular}}{{{}}}
+\hline
+{} \\
+\hline
+)",
       latex_text(caption), latex_text(source),
       joined(header, "",
              [&](const std::string&, std::size_t column) { return std::string(is_numeric(column) ? "r" : "l"); }),
-      joined(header, " & ", [](const std::string& name, std::size_t) { return latex_text(name); }));
+      joined(header, " & ", heading));
   for (const auto& row : rows)
     text += joined(row, " & ", [](const SheetCell& cell, std::size_t) { return latex_text(cell.shown()); }) + " \\\\\n";
-  return text + "\\hline\n\\end{tabular}\n\\end{table}\n";
+  return text + "\\hline\n\\end{tabular}}\n\\end{table}\n";
 }
 
 }  // namespace faultsweep

@@ -28,9 +28,11 @@ std::vector<std::vector<std::string>> by_unit(std::vector<std::string> measures)
   return {measures, {kTestTime}};
 }
 
-/// For each combination of these parameters, the best configuration at each value of the axis.
+/// For each combination of these parameters, the best configuration at each value of the axis. It gives up once
+/// there are more than `most`.
 using Curves = std::vector<std::pair<std::string, std::map<double, std::size_t>>>;
-Curves curves_of(const StageView& view, const std::string& axis, const std::vector<std::string>& names) {
+Curves curves_of(const StageView& view, const std::string& axis, const std::vector<std::string>& names,
+                 std::size_t most) {
   Curves curves;
   const auto merit = [&](std::size_t index) { return view.stage.configurations[index].merit(view.objective); };
   for (const std::size_t index : view.stage.all()) {
@@ -39,7 +41,7 @@ Curves curves_of(const StageView& view, const std::string& axis, const std::vect
     const std::string label = values_text(result.params(), names);
     auto curve = std::ranges::find(curves, label, &Curves::value_type::first);
     if (curve == curves.end()) curve = curves.insert(curve, {label, {}});
-    if (curves.size() > kMostSeries) break;
+    if (curves.size() > most) break;
     std::size_t& best = curve->second.try_emplace(number_in(result.params(), axis), index).first->second;
     if (merit(index).beats(merit(best))) best = index;
   }
@@ -49,9 +51,9 @@ Curves curves_of(const StageView& view, const std::string& axis, const std::vect
 void add_lines(const StageView& view, const std::string& axis, bool logarithmic, Page& page) {
   std::vector<std::string> others = differing(view.stage);
   std::erase(others, axis);
-  Curves curves = curves_of(view, axis, others);
+  Curves curves = curves_of(view, axis, others, kMostSeries);
   const bool crowded = curves.size() > kMostSeries;
-  if (crowded) curves = curves_of(view, axis, {"model"});
+  if (crowded) curves = curves_of(view, axis, {"model"}, SIZE_MAX);
   const bool single = curves.size() == 1;
   std::vector<std::vector<std::string>> charts = by_unit(view.study.show);
   if (!single) {
@@ -110,11 +112,16 @@ std::vector<std::string> names_of(const StageView& view, const std::vector<std::
   return names;
 }
 
+std::string subset_note(const StageView& view, std::size_t shown) {
+  const std::size_t all = view.stage.comparison() ? view.stage.groups.size() : view.stage.configurations.size();
+  return shown < all ? fmt::format(" (the best {} of {} on validation)", shown, all) : "";
+}
+
 void add_bars(const StageView& view, const std::vector<std::size_t>& indices, Page& page) {
   for (const std::vector<std::string>& measures : by_unit(view.study.show)) {
     const bool is_time = measures[0] == kTestTime;
     Chart chart{.kind = is_time ? Chart::kDots : Chart::kBars,
-                .title = view.title(),
+                .title = view.title() + subset_note(view, indices.size()),
                 .x_label = "",
                 .y_label = axis_label(measures),
                 .categories = names_of(view, indices),
@@ -138,7 +145,7 @@ void add_bars(const StageView& view, const std::vector<std::size_t>& indices, Pa
 
 void add_seeds(const StageView& view, const std::vector<std::size_t>& indices, Page& page) {
   Chart chart{.kind = Chart::kDots,
-              .title = "Spread over seeds: " + view.stage.name,
+              .title = "Spread over seeds: " + view.stage.name + subset_note(view, indices.size()),
               .x_label = "",
               .y_label = "test " + measure_label(view.objective.name),
               .series = {{"one seed"}, {"mean", {}, Series::kWinner}},

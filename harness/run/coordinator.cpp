@@ -29,7 +29,7 @@ Coordinator::Coordinator(const Sweep& sweep, const Dataset& dataset, Scheduler& 
 }
 
 const SweepOutcome& Coordinator::run() {
-  const bool sharded = scope_.shard.count > 1;
+  const bool sharded = scope_.shard.count > 1 || scope_.trials_only;
   std::map<std::size_t, std::vector<Configuration>> winners;
   for (std::size_t index = 0; index < sweep_.stages.size(); ++index) {
     const SweepStage& stage = sweep_.stages[index];
@@ -70,6 +70,7 @@ const SweepOutcome& Coordinator::run() {
     for (const std::size_t winner : result.winners)
       winners[index].push_back(result.configurations[winner].configuration);
   }
+  if (scope_.trials_only) return outcome_;
   // Shards leave this to whichever sees the sweep whole, when the others have stopped running.
   outcome_.interrupted =
       sharded && !std::ranges::all_of(outcome_.stages, [&](const StageOutcome& stage) { return serve(stage); });
@@ -183,6 +184,7 @@ bool Coordinator::fill(const std::vector<std::size_t>& indices) {
 
 void Coordinator::checkpoint() {
   if (since_checkpoint_ && since_checkpoint_->seconds() < 10) return;
+  std::filesystem::remove(store_.folder() / "best.model");  // It is under models/ as well.
   write_plan(outcome_, store_);
   StageOutcome unfinished = std::move(outcome_.stages.back());
   outcome_.stages.pop_back();
@@ -218,8 +220,10 @@ bool Coordinator::serve(const StageOutcome& stage) {
     return std::ranges::all_of(
         indices, [&](std::size_t index) { return serve(stage.configurations[index], winners, if_at_hand); });
   };
-  return each(stage.winners, true, false) &&
-         each(timed ? stage.all() : ranking(stage, stage.all(), sweep_.objective, kRunnersUp), false, !timed);
+  std::vector<std::size_t> others = timed ? stage.all() : ranking(stage, stage.all(), sweep_.objective, kRunnersUp);
+  for (const auto& group : groups_of({"model"}, stage.plain()))
+    std::ranges::copy(ranking(stage, group, sweep_.objective, 1), std::back_inserter(others));
+  return each(stage.winners, true, false) && each(others, false, !timed);
 }
 
 bool Coordinator::serve(const ConfigurationOutcome& result, bool is_winner, bool if_at_hand) {
@@ -229,8 +233,10 @@ bool Coordinator::serve(const ConfigurationOutcome& result, bool is_winner, bool
   const bool to_save = is_winner && !holds_model_for(store_.model_path(key), dataset_);
   const bool timed = std::isfinite(result.trials[best]->quiet.single_row_latency_us);
   if (!to_save && (timed || (if_at_hand && !ran_.contains(key)))) return true;
-  const Json timing =
-      scheduler_.serve({key, result.params(), sweep_.seeds[best]}, to_save ? store_.model_path(key) : "", if_at_hand);
+  constexpr double kQuickFit = 0.1;
+  const bool slow = result.trials[best]->timing[0] > kQuickFit;
+  const Json timing = scheduler_.serve({key, result.params(), sweep_.seeds[best]},
+                                       to_save ? store_.model_path(key) : "", if_at_hand && slow);
   if (timing.is_null()) return false;
   if (timing.contains("error")) {
     fmt::print(stderr, "note: the model of trial {} could not be {}: {}\n", key, to_save ? "saved" : "timed",

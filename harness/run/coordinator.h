@@ -24,6 +24,8 @@ struct RunScope {
   /// Whether to reuse no earlier record.
   bool fresh = false;
   Shard shard = {};
+  /// Whether another run will save the winners and report.
+  bool trials_only = false;
 };
 
 /// Takes a sweep through its stages: runs the trials that have no record yet, and picks the winners.

@@ -12,7 +12,7 @@ volatile std::sig_atomic_t interrupted = 0;
 void Stop::catch_signals() {
   struct sigaction action{};
   action.sa_handler = [](int) { interrupted = 1; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 

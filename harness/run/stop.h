@@ -10,7 +10,7 @@ class Stop {
   /// The clock starts now. 0 means no limit.
   explicit Stop(double seconds = 0) : seconds_(seconds) {}
 
-  /// From now on the first of each signal asks for a stop, and a second ends the process.
+  /// From now on either signal asks for a stop.
   static void catch_signals();
 
   /// Why to stop, or null.

@@ -73,7 +73,9 @@ const TrialOutcome* Store::find(const std::string& key, std::map<std::string, Tr
   if (const auto found = known.find(key); found != known.end()) return &found->second;
   if (!std::filesystem::exists(record_path(key))) return nullptr;
   try {
-    return &known.emplace(key, TrialOutcome(record(key))).first->second;
+    const Json found = record(key);
+    expect(found.value("key", key) == key);
+    return &known.emplace(key, TrialOutcome(found)).first->second;
   } catch (const std::exception&) {
     if (damaged_.insert(key).second)
       fmt::print(stderr, "note: {} is damaged, so its trial has to run again\n", record_path(key).string());

@@ -30,7 +30,7 @@ std::unique_ptr<Classifier> make(const Trial& trial, Device& device) {
 }  // namespace
 
 Json new_record(const Trial& trial, const Dataset& dataset, const DeviceChoice& device) {
-  Json record = {{"format", kRecordFormat}, {"status", "ok"}};
+  Json record = {{"format", kRecordFormat}, {"status", "ok"}, {"key", trial.key}};
   record["params"] = json_of(trial.params);
   record["seed"] = trial.seed;
   record["provenance"] = {{"commit", kCommit},         {"code", kCodeHash},    {"device", device.hardware.name},

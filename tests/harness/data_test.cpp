@@ -41,6 +41,9 @@ TEST_F(Tables, OtherWaysOfSavingItGiveTheSameRows) {
            "\uFEFFheat,load,label,split\r\n1.5,1200,ok,train\r\n-2,0.25,hot,train\r\n3,4,ok,test",
            "heat,load,label,split\r1.5,1200,ok,train\r-2,0.25,hot,train\r3,4,ok,test\r",
            "heat;load;label;split\n1,5;1.200;ok;train\n-2;0,25;hot;train\n3;4;ok;test\n",
+           "Export of \"A\",  \"B\" units\n\"Pump\" "
+           "line\nheat;load;label;split\n1,5;1\u00A0200;ok;train\nHEAT;Load;Label;split\n-2;0,25;hot;train\n3;4;ok;"
+           "test\n",
            "heat\tload\tlabel\tsplit\n1.5\t1200\tok\ttrain\n-2\t.25\thot\ttrain\n3\t4\tok\ttest\n",
            "Axle report, "
            "May\n,,,\n\nheat,load,label,split,,\n1.5,1200,ok,train,,\n,,,,,\n-2,0.25,hot,train,,\n3,4,ok,test,,\n\n",
@@ -99,6 +102,9 @@ TEST_F(Tables, EachFaultIsNamedWithItsPlace) {
            {"x,label\n1,a\n2,\n", "line 3, column \"label\": the label is empty"},
            {"x,label\n1,Hot box\n2,hot  box\n", "is another spelling of \"Hot box\" on line 2"},
            {"x,label\n1,1\n2,1.0\n", "another spelling"},
+           {"x,label\n1,hot box\n2,hotbox\n", "another spelling"},
+           {"x;label\n2.400;a\n717;b\n", "the point in \"2.400\" may mark"},
+           {"x,label\n1,a\nlabel,x\nb,2\n", "in another order"},
            {"Unnamed: 0,x,label\n5,1,a\n3,2,b\n", "numbers the rows"},
            {"text\tlabel\n\"ATP\" failed\ta\nfoo\tb\nbar 5\"\ta\n", "line 2: a cell has text after its closing quote"},
            {"x,label\n1,a\n2,5,b\n", "line 3: the row has 3 cells"},
@@ -136,6 +142,7 @@ TEST_F(Tables, WhatCouldMisleadIsRefusedOrNamed) {
   EXPECT_THAT(refusal("ID,x,label\n" + rows), HasSubstr("numbers the rows"));
   EXPECT_THAT(load("ID,x,label\n" + rows, R"(, "features": ["ID"])").notes, ElementsAre());
   EXPECT_THAT(load("cycle,x,label\n" + rows).notes, ElementsAre(HasSubstr("counts the rows")));
+  EXPECT_THAT(refusal("ID,x,label\n" + rows + "77,1,b\n"), HasSubstr("numbers the rows"));
 }
 
 TEST(Csv, AnyCellsComeBackAsTheyWereWritten) {
@@ -153,7 +160,11 @@ TEST(Csv, AnyCellsComeBackAsTheyWereWritten) {
   });
 }
 
-TEST(Csv, AFormulaIsWrittenAsText) { EXPECT_EQ(csv_cell("=1+1"), "'=1+1"); }
+TEST(Csv, AFormulaIsWrittenAsText) {
+  EXPECT_EQ(csv_cell("=1+1"), "'=1+1");
+  EXPECT_EQ(csv_cell("-1+1"), "'-1+1");
+  EXPECT_EQ(csv_cell("-1"), "-1");
+}
 
 TEST(Split, KeepsTheRatiosInEveryClassAndTrainsOnAll) {
   expect_property([](std::uint32_t seed) {

@@ -74,6 +74,16 @@ TEST_F(Nights, ADiskThatTakesNoMoreIsAnErrorThatLosesNothing) {
   EXPECT_THAT(run("--out r").out, HasSubstr("6 trials ran, 12 reused"));
 }
 
+TEST_F(Nights, NeitherAnEarlierWinnerNorAnotherTrialsRecordPassesForThisOnes) {
+  run("--out r");
+  const auto all = records("r");
+  write("r/trials/" + all.begin()->first, all.rbegin()->second.dump());
+  EXPECT_THAT(run("--out r").error, HasSubstr(all.begin()->first + " is damaged"));
+  shell(R"(faultsweep run s.json --device cpu --out r --set params.cycles=1000000 &
+           until grep -q '"complete": false' r/summary.json; do sleep 0.01; done; kill -KILL $!)");
+  EXPECT_FALSE(std::filesystem::exists(folder / "r/best.model"));
+}
+
 TEST_F(Nights, ATrialPastItsTimeoutFailsAlone) {
   const Result result = run(
       R"(--out r --set seeds=[0] --set 'stages=[{"grid": {"cycles": [1000000, 1], "sources": [100]}}]' --trial-timeout 0.5)");
@@ -90,6 +100,7 @@ TEST_F(Nights, ShardsShareTheTrialsAndWaitBetweenStages) {
       "for round in 1 2; do for shard in 0 1 2; do faultsweep run s.json --device cpu --out r --shard $shard/3 & done; "
       "wait; done");
   expect_as_one_run("r");
+  EXPECT_EQ(run("--out r --shard 0/3 --fresh").status, 2);
   for (const char* shard : {"3/3", "1", "-1/2", "0/0", "a/b"})
     EXPECT_EQ(run(fmt::format("--shard={}", shard)).status, 2) << shard;
 }
@@ -152,10 +163,11 @@ TEST(Differences, AChangeWithinTheNoiseIsNotARegression) {
     return differences(old_results, new_results, {}).faults.size();
   };
   const auto scored = [](double a, double b, double c) {
-    return Measured{"m", true, {{"f1", {(a + b + c) / 3, {{0, a}, {1, b}, {2, c}}, 0}}}};
+    return Measured{"m", true, {{"f1", {(a + b + c) / 3, {{0, a}, {1, b}, {2, c}}, 0.06}}}};
   };
   EXPECT_EQ(faults(scored(0.5, 0.6, 0.7), scored(0.65, 0.5, 0.56), false), 0);
   EXPECT_EQ(faults(scored(0.5, 0.6, 0.7), scored(0.47, 0.57, 0.67), false), 1);
+  EXPECT_EQ(faults(scored(0.5, 0.6, 0.7), scored(0, 0, 0.7), false), 1);
   const auto timed = [](std::vector<double> seconds) { return Measured{"m", false, {}, std::move(seconds)}; };
   EXPECT_EQ(faults(timed({1, 1.2, 1.4}), timed({1.2, 1.3, 1.5}), true), 0);
   EXPECT_EQ(faults(timed({1, 1.01, 1.4}), timed({1.2, 1.21, 1.5}), true), 1);
@@ -173,6 +185,10 @@ TEST_F(Nights, TheNightlyScriptGatesOnTheLastGoodNight) {
   const auto good = link("latest");
   EXPECT_EQ(night("--device cpu --set params.ridge_c=1e-6"), 1);
   EXPECT_EQ(night("--device cpu --time-limit=0.001"), 1);
+  EXPECT_EQ(night("--device cpu --set seeds=[0]"), 1);
+  EXPECT_THAT(
+      shell("FAULTSWEEP=faultsweep '" SOURCE "/scripts/nightly' n --sweep s.json --device cpu --threads 77").error,
+      HasSubstr("other hardware"));
   EXPECT_EQ(night("--device cuda:99"), 1);
   EXPECT_EQ(night("--device auto"), 2);
   EXPECT_EQ(link("last-good"), good);

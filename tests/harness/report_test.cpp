@@ -83,6 +83,20 @@ TEST_F(Report, WithoutGnuplotARunKeepsItsResultsAndSaysWhatToInstall) {
   EXPECT_EQ(result.status, 0);
   EXPECT_THAT(result.error, HasSubstr("gnuplot-nox"));
   EXPECT_THAT(read("r/report.html"), HasSubstr("<table>"));
+  shell("faultsweep report r; program=$(command -v faultsweep); PATH= $program report r");
+  EXPECT_TRUE(files_in("r/figures").contains("winner-confusion.svg"));
+}
+
+TEST_F(Report, LeavesOutNoModelAndNoRivalSilently) {
+  write("s.json", R"({"data": {"synthetic": "logs", "rows": 60}, "seeds": [0],
+      "params": {"embedding_dim": 2, "filters": 2, "capsules": 1, "hidden_units": 2, "epochs": 1},
+      "grid": {"dropout": [0, 0.1, 0.2], "model": ["att_cnn", "cnn", "textcnn", "dcnn", "lstm", "bilstm", "capsnet", "gru_capsnet"]}})");
+  shell("faultsweep run s.json --device cpu --out r");
+  EXPECT_THAT(read("r/figures/s-dropout.svg"),
+              AllOf(HasSubstr("att_cnn"), HasSubstr("gru_capsnet"), HasSubstr("winner on validation")));
+  shell(R"(faultsweep run hidden_nodes --device cpu --out h --set halving=true --set grid.hidden_nodes=[1,2,9] \
+           --set 'claims=[{"text": "9", "better": {"hidden_nodes": 9}}]')");
+  EXPECT_THAT(read("h/tables/claims.csv"), AllOf(HasSubstr("cannot tell"), HasSubstr("halving dropped")));
 }
 
 TEST_F(Report, DrawsABenchFile) {
@@ -91,8 +105,9 @@ TEST_F(Report, DrawsABenchFile) {
       "'--benchmark_filter=op/lengths|/elm/(batch:(1|4)/|manual)' && faultsweep report b.json && faultsweep compare "
       "b.json b.json");
   EXPECT_EQ(result.status, 0) << result.error;
-  EXPECT_THAT(files_in("b-report/figures"),
-              testing::ElementsAre("fit.svg", "op.svg", "predict-items_per_second.svg", "predict-p50_us.svg"));
+  EXPECT_THAT(
+      files_in("b-report/figures"),
+      testing::ElementsAre("fit.svg", "op.svg", "predict-numeric-items_per_second.svg", "predict-numeric-p50_us.svg"));
 }
 
 TEST_F(Report, ResultsOfTheFirstReleaseOpenWhole) {

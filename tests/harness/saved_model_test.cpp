@@ -80,9 +80,15 @@ TEST_F(SavedModels, PredictFindsColumnsByNameInAnyFormOfTable) {
 TEST_F(SavedModels, PredictAnswersEachRowOfAPipeAsItComesAndShowsWords) {
   sweep("logs", {"att_cnn"});
   const Result result = shell(R"(mkfifo rows; faultsweep predict logs/best.model --words 2 < rows > answers &
-      exec 3> rows; printf 'text\nRadar, radar\n' >&3
+      exec 3> rows; printf 'Export\ntext\nRadar, radar\n\nno display' >&3
       for wait in $(seq 3000); do [ $(wc -l < answers) = 2 ] && break; sleep 0.01; done; cat answers; exec 3>&-; wait)");
   EXPECT_THAT(result.out, testing::MatchesRegex("label,score,words\n[A-Z0-9]+,[0-9.]+,radar 1.00\n"));
+  const auto predict = [&](const char* table) {
+    return shell(fmt::format("printf '{}' | faultsweep predict logs/best.model", table));
+  };
+  EXPECT_EQ(std::ranges::count(predict(R"(Export\ntext\na\nno display, text\nb, c\n)").out, '\n'), 4);
+  EXPECT_EQ(std::ranges::count(predict(R"(Text\nid,text\n1,a\n)").out, '\n'), 2);
+  EXPECT_THAT(predict(R"(id,text\n1,"a\n2,bolt 5"\n)").error, HasSubstr("stray quote"));
 }
 
 TEST_F(SavedModels, UpdateAddsANewClassAndNeverOverwrites) {
@@ -94,6 +100,8 @@ TEST_F(SavedModels, UpdateAddsANewClassAndNeverOverwrites) {
   EXPECT_THAT(shell("faultsweep update old.model new.csv --out new.model").out,
               HasSubstr("added the classes \"=seized\"."));
   EXPECT_THAT(shell("faultsweep predict new.model new.csv").out, HasSubstr("\n'=seized,"));
+  EXPECT_THAT(shell("cat new.csv bearings-test.csv | faultsweep evaluate old.model").error,
+              HasSubstr("another spelling"));
   const std::string before = read("old.model");
   EXPECT_EQ(shell("faultsweep update new.model new.csv --out old.model").status, 2);
   EXPECT_EQ(read("old.model"), before);
