@@ -54,3 +54,8 @@ if(with_cuda)
   gtest_discover_tests(faultsweep_gpu_tests TEST_FILTER "On/*" NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
                        DISCOVERY_TIMEOUT 60)
 endif()
+
+# Sources that no other target of this build compiles, so that the compiler and clang-tidy still read them.
+add_library(loose_sources OBJECT fuzz/main.cpp ../examples/predict/main.cpp ../kernels/cuda/cudnn_absent.cpp)
+target_include_directories(loose_sources PRIVATE ../include)
+target_link_libraries(loose_sources PRIVATE fmt::fmt)

@@ -7,13 +7,17 @@
 #include <numeric>
 
 #include "baselines/classical/features.h"
+#include "baselines/classical/rbf_kernel.h"
 #include "baselines/models.h"
+#include "kernels/buffer.h"
 #include "kernels/scalar.h"
 
 namespace faultsweep {
 namespace {
 
 constexpr Index kKernelCacheMegabytes = 200;
+/// Up to so many rows the whole kernel is computed beforehand, at 16 bytes a pair.
+constexpr Index kMostPrecomputed = 3200;
 
 /// Rows in the form that either library reads.
 template <class Node>
@@ -96,13 +100,34 @@ class RbfSvm final : public FeatureClassifier {
 
   double gamma() const { return 1 / (2 * std::pow(params.real("rbf_sigma"), 2)); }
 
+  /// Points each of `rows` at its number and then its kernel values, which is how LIBSVM takes them.
+  void precompute(const SparseRows& sparse, Device& cpu, Buffer<svm_node>& memory, std::vector<svm_node*>& rows) const {
+    const RbfKernel kernel(sparse, width(), gamma());
+    const int count = static_cast<int>(sparse.size());
+    const View<svm_node, 2> table = memory.shaped(count, count + 2);
+    cpu.in_parts(count, 64, [&](Device&, Range part) {
+      std::vector<double> values(count);
+      for (Index row = part.begin; row < part.end; ++row) {
+        kernel.against(sparse[row], values.data());
+        rows[row] = table[row].data;
+        rows[row][0] = {0, static_cast<double>(row + 1)};
+        for (int other = 0; other < count; ++other) rows[row][other + 1] = {other + 1, values[other]};
+        rows[row][count + 1] = {-1, 0};
+      }
+    });
+  }
+
   State learn(const EncodedRows& training) override {
     Nodes<svm_node> nodes(training.rows);
+    const auto cpu = open_cpu(device.threads);
+    Buffer<svm_node> whole_kernel(*cpu);
+    const bool precomputed = training.rows.size() <= kMostPrecomputed;
+    if (precomputed) precompute(training.rows, *cpu, whole_kernel, nodes.rows);
     std::vector<double> targets(training.labels.begin(), training.labels.end());
     const svm_problem rows{static_cast<int>(targets.size()), targets.data(), nodes.rows.data()};
     svm_parameter settings{};
     settings.svm_type = C_SVC;
-    settings.kernel_type = RBF;
+    settings.kernel_type = precomputed ? PRECOMPUTED : RBF;
     settings.gamma = gamma();
     settings.cache_size = kKernelCacheMegabytes;
     settings.eps = 1e-3;
@@ -142,29 +167,20 @@ class RbfSvm final : public FeatureClassifier {
     expect(counts.size() == labels_.size() && counts.size() >= 2 &&
            offsets_.size() == counts.size() * (counts.size() - 1) / 2);
     coefficients_ = view_of(coefficients, counts.size() - 1, firsts_.back());
-    squares_.assign(firsts_.back(), 0);
-    by_feature_.assign(width(), {});
     const auto& stored = learned.at("support_entries").as<double>();
     const auto entries = view_of(stored, stored.size() / 3, 3);
-    for (Index i = 0; i < entries.shape[0]; ++i) {
-      const int vector = stored_index(entries[i][0], firsts_.back());
-      by_feature_[stored_index(entries[i][1], width())].push_back({vector, entries[i][2]});
-      squares_[vector] += entries[i][2] * entries[i][2];
+    SparseRows vectors;
+    for (Index i = 0; vectors.size() < firsts_.back(); vectors.end_row()) {
+      for (; i < entries.shape[0] && entries[i][0] == static_cast<double>(vectors.size()); ++i)
+        vectors.entries.push_back({stored_index(entries[i][1], width()), entries[i][2]});
     }
+    kernel_ = RbfKernel(vectors, width(), gamma());
   }
 
-  // LIBSVM's own prediction merges a row with each support vector in turn. Going by feature is several times quicker.
   void score(const SparseRows& rows, Out<2> out) const override {
-    const double sharpness = gamma();
-    std::vector<double> kernel;
+    std::vector<double> kernel(kernel_.size());
     for (Index row = 0; row < rows.size(); ++row) {
-      kernel = squares_;
-      double own = 0;
-      for (const Entry& entry : rows[row]) {
-        own += entry.value * entry.value;
-        for (const Entry& other : by_feature_[entry.index]) kernel[other.index] -= 2 * entry.value * other.value;
-      }
-      for (double& value : kernel) value = exponential(-sharpness * at_least(value + own, 0.0));
+      kernel_.against(rows[row], kernel.data());
       decide(kernel, out[row]);
     }
   }
@@ -189,8 +205,7 @@ class RbfSvm final : public FeatureClassifier {
   std::vector<Index> firsts_;  ///< Where each one's support vectors begin.
   std::vector<double> offsets_;
   View<const double, 2> coefficients_;
-  std::vector<double> squares_;
-  std::vector<std::vector<Entry>> by_feature_;
+  RbfKernel kernel_;
 };
 
 }  // namespace
@@ -210,7 +225,7 @@ ModelSpec svm_model_spec() {
   },
        .bytes =
            [](const Params&, const TrainingData& data) {
-    return std::min(kKernelCacheMegabytes << 20, 4 * data.train.size() * data.train.size());
+    return std::min(kKernelCacheMegabytes << 20, 20 * data.train.size() * data.train.size());
   },
        .settle = [](Params& params, const Params& given, bool text) {
     if (text && !given.contains("kernel")) params["kernel"] = std::string("linear");

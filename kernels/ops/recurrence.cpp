@@ -40,11 +40,16 @@ template <class Simd, class From, class To>
 void rows_times(Simd simd, Index rows, In<2> matrix, const From& in, const To& out) {
   std::array<const float*, kGroup> starts{};
   for (Index i = 0; i < rows; ++i) starts[i] = in(i);
-  for_strips<float>(simd, matrix.shape[1], [&](const auto& strip) {
-    strip_product<kGroup>(strip, rows, matrix.shape[0], [&](Index i, Index p) { return starts[i][p]; }, [&](Index p) {
-      return matrix[p].data;
-    }, [&](Index i, const auto& sum) { strip.write(out(i), sum); });
-  });
+  const auto in_blocks = [&](auto block) {
+    for_strips<float>(simd, matrix.shape[1], [&](const auto& strip) {
+      strip_product<decltype(block)::value>(strip, rows, matrix.shape[0], [&](Index i, Index p) {
+        return starts[i][p];
+      }, [&](Index p) { return matrix[p].data; }, [&](Index i, const auto& sum) { strip.write(out(i), sum); });
+    });
+  };
+  // A lone statement, or the end of a long one, would leave most of a block idle.
+  if (rows == 1) return in_blocks(std::integral_constant<int, 1>());
+  in_blocks(std::integral_constant<int, kGroup>());
 }
 
 /// `gates` comes in as the hidden share without its bias. `cell` is the statement's running one.
