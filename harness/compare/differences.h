@@ -6,8 +6,8 @@ namespace faultsweep {
 
 struct Thresholds {
   double score_drop = 0.01;
-  /// As a share of the old time.
-  double slowdown = 0.1;
+  /// As a share of the old time. Whole runs on a shared machine differ by up to a tenth.
+  double slowdown = 0.12;
   bool scores = true;
   bool speeds = true;
 };

@@ -13,13 +13,9 @@ namespace faultsweep {
 namespace {
 
 Lines lines_of(const DataSpec& spec) {
-  if (!spec.synthetic.empty()) {
-    const SyntheticTable& kind = synthetic_table(spec.synthetic);
-    return {kind.csv(spec.synthetic_rows > 0 ? spec.synthetic_rows : kind.rows, 0), "synthetic " + spec.synthetic};
-  }
-  if (std::filesystem::is_regular_file(spec.path) && std::filesystem::file_size(spec.path) > kLargestTable)
-    throw InputError("{} is over the limit of {} MiB", spec.path.string(), kLargestTable >> 20);
-  return {spec.path, spec.reading};
+  if (spec.synthetic.empty()) return {spec.path, spec.reading};
+  const SyntheticTable& kind = synthetic_table(spec.synthetic);
+  return {kind.csv(spec.synthetic_rows > 0 ? spec.synthetic_rows : kind.rows, 0), "synthetic " + spec.synthetic};
 }
 
 bool is_blank(const Table& table, Index column) {
@@ -144,8 +140,11 @@ void Dataset::set_objective(double Metrics::* objective) {
 }
 
 Dataset load_dataset(const DataSpec& spec) {
+  const std::size_t bytes = std::filesystem::is_regular_file(spec.path) ? std::filesystem::file_size(spec.path) : 0;
+  if (bytes > kLargestTable)
+    throw InputError("{} is over the limit of {} MiB", spec.path.string(), kLargestTable >> 20);
   Table table(lines_of(spec), spec.label, "data.label");
-  table.read_all();
+  table.read_all(bytes);
   Dataset dataset;
   dataset.name = table.file_name();
   dataset.synthetic = !spec.synthetic.empty();
@@ -159,7 +158,7 @@ Dataset load_dataset(const DataSpec& spec) {
   std::set<Index> reserved = {label_column};
   const std::vector<Part> parts = parts_of(table, spec, labels, ignored, reserved, dataset);
 
-  const std::vector<std::string> texts = read_texts(table, spec, reserved, ignored, dataset);
+  std::vector<std::string> texts = read_texts(table, spec, reserved, ignored, dataset);
   const std::vector<Index> columns =
       texts.empty() ? feature_columns(table, spec, reserved, ignored) : std::vector<Index>();
   for (const Index column : columns) data.feature_names.push_back(table.header()[column]);
@@ -168,6 +167,8 @@ Dataset load_dataset(const DataSpec& spec) {
       table, columns, reading,
       "correct it, remove the row, list the column in data.ignore, or name it as data.text if it holds statements");
   check_for_row_numbers(spec, view_of(numbers, table.rows(), columns.size()), dataset);
+
+  table.clear();
 
   // Each fold is the test rows once, with the next as the validation rows.
   const auto fill = [&](Fold& fold, Index number) {
@@ -179,13 +180,13 @@ Dataset load_dataset(const DataSpec& spec) {
              : parts[row] == (number + 1) % spec.folds ? kValidation
                                                        : kTrain;
     };
-    for (Index row = 0; row < table.rows(); ++row) destinations[part_of(row)]->labels.push_back(labels[row]);
+    for (Index row = 0; row < std::ssize(labels); ++row) destinations[part_of(row)]->labels.push_back(labels[row]);
     for (LabelledRows* rows : destinations) rows->features.reserve(rows->size() * columns.size());
-    for (Index row = 0; row < table.rows(); ++row) {
+    for (Index row = 0; row < std::ssize(labels); ++row) {
       LabelledRows& rows = *destinations[part_of(row)];
       const auto features = std::span(numbers).subspan(row * columns.size(), columns.size());
       rows.features.insert(rows.features.end(), features.begin(), features.end());
-      if (!texts.empty()) rows.texts.push_back(texts[row]);
+      if (!texts.empty()) rows.texts.push_back(spec.folds == 0 ? std::move(texts[row]) : texts[row]);
     }
   };
   fill(dataset, 0);

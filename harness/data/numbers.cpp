@@ -28,6 +28,11 @@ bool in_thousands(std::string_view digits, char mark) {
 std::optional<double> number(std::string_view cell, char decimal) {
   if (decimal == '.') {
     if (const auto value = plain_number(cell)) return value;
+  } else if (std::array<char, 32> pointed; cell.size() <= pointed.size()) {
+    std::ranges::transform(cell, pointed.begin(), [](char letter) {
+      return letter == ',' ? '.' : letter == '.' ? ',' : letter;
+    });
+    if (const auto value = plain_number({pointed.data(), cell.size()})) return value;
   }
   std::string text;
   for (const std::string_view sign : {"+", "-", "−"}) {

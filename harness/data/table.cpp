@@ -153,8 +153,22 @@ bool Table::read_row() {
   return true;
 }
 
-void Table::read_all() {
-  while (read_row()) {
+void Table::clear() {
+  std::string().swap(text_);
+  starts_ = std::vector<std::uint32_t>{0};
+  row_lines_ = std::vector<Index>();
+}
+
+void Table::read_all(std::size_t expected_bytes) {
+  constexpr std::size_t kSample = 1 << 20;
+  for (bool sized = false; read_row();) {
+    // Growing by doubling would touch twice the memory, which costs more than the parsing.
+    if (text_.size() + starts_.size() > kSample && !std::exchange(sized, true)) {
+      const std::size_t times = expected_bytes / kSample * 17 / 16 + 1;
+      text_.reserve(times * text_.size());
+      starts_.reserve(times * starts_.size());
+      row_lines_.reserve(times * row_lines_.size());
+    }
     if (text_.size() + starts_.size() > kLargestTable)
       throw InputError("{} is over the limit of {} MiB", file_name(), kLargestTable >> 20);
   }

@@ -19,7 +19,9 @@ class Table {
   Table(Lines lines, const std::string& anchor, const std::string& key, bool may_stand_alone = false);
 
   /// Reads the rows that are left. Throws InputError if there are none, or over 1 GiB of them.
-  void read_all();
+  void read_all(std::size_t expected_bytes = 0);
+  /// Gives up the rows and their memory.
+  void clear();
   /// Replaces the rows with the next few thousand, or with those that have come so far. Returns false at the end.
   bool read_some();
 
