@@ -63,6 +63,7 @@ class LinearSvm final : public FeatureClassifier {
       weights[width() * classes + label] = -1e3;  // A class without training rows is never the answer.
       if (sizes[label] == 0) return;
       std::vector<double> targets;
+      targets.reserve(training.labels.size());
       for (const int truth : training.labels) targets.push_back(truth == label ? 1 : -1);
       const problem rows{static_cast<int>(targets.size()), columns, targets.data(), nodes.rows.data(), 1};
       parameter settings{};

@@ -12,6 +12,7 @@ namespace {
 
 std::vector<std::size_t> stages_to_run(const Sweep& sweep, const std::string& only) {
   std::vector<std::string> names;
+  names.reserve(sweep.stages.size());
   for (const SweepStage& stage : sweep.stages) names.push_back(stage.name);
   const auto named = static_cast<std::size_t>(std::ranges::find(names, only) - names.begin());
   if (!only.empty() && named == names.size())

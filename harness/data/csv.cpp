@@ -117,7 +117,8 @@ void CsvReader::split_quoted(std::string_view text) {
   }
   for (Index length = std::ssize(text); quoted_->open();) {
     const auto more = lines_.next();
-    if (more && (length += std::ssize(*more) + 1) < kLongestRow && quoted_->feed(*more, true)) continue;
+    length += more ? std::ssize(*more) + 1 : 0;
+    if (more && length < kLongestRow && quoted_->feed(*more, true)) continue;
     throw InputError(
         "{}, line {}: a quote opens a cell and is never closed; write a quote inside a quoted cell as \"\"",
         lines_.name(), line_);

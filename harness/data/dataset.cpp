@@ -1,5 +1,6 @@
 #include "harness/data/dataset.h"
 
+#include <cmath>
 #include <set>
 
 #include "harness/data/classes.h"

@@ -21,7 +21,7 @@ template <class T>
 std::vector<T> take_values(std::string_view& bytes, std::size_t count) {
   if (count > bytes.size() / sizeof(T)) throw InputError("it is damaged: a tensor runs past the end");
   std::vector<T> values(count);
-  std::copy_n(bytes.data(), count * sizeof(T), reinterpret_cast<char*>(values.data()));
+  std::copy_n(bytes.begin(), count * sizeof(T), reinterpret_cast<char*>(values.data()));
   bytes.remove_prefix(count * sizeof(T));
   return values;
 }
@@ -97,6 +97,7 @@ SavedModel SavedModel::of(const Params& params, std::uint32_t seed, const Datase
 const ModelSpec& SavedModel::spec() const { return model_named(params.text("model")); }
 
 std::unique_ptr<Classifier> SavedModel::open(Device& device) const {
+  constexpr const char* kMisfit = "the model is damaged: its tensors do not fit its parameters";
   try {
     auto classifier = spec().make(device, params, seed);
     classifier->load(state);
@@ -105,9 +106,10 @@ std::unique_ptr<Classifier> SavedModel::open(Device& device) const {
     expect(classifier->scores({statement, view_of(numbers, 1, numbers.size())}).classes == std::ssize(classes));
     return classifier;
   } catch (const std::logic_error&) {
-  } catch (const std::bad_variant_access&) {  // NOLINT(bugprone-empty-catch): both mean the same.
+    throw InputError(kMisfit);
+  } catch (const std::bad_variant_access&) {
+    throw InputError(kMisfit);
   }
-  throw InputError("the model is damaged: its tensors do not fit its parameters");
 }
 
 std::string model_bytes(const SavedModel& model) {

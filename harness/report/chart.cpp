@@ -117,6 +117,7 @@ class Script {
 
   std::string category_tics() {
     std::vector<std::string> tics;
+    tics.reserve(chart_.categories.size());
     const std::size_t most = longest_name();
     for (const std::string& name : chart_.categories)
       tics.push_back(fmt::format("{} {}", text_(name, most), tics.size()));

@@ -147,7 +147,7 @@ std::vector<int> unpacked_labels(std::string_view text, int classes) {
   std::vector<int> labels;
   for (const std::size_t width = classes > 36 ? 2 : 1; text.size() >= width; text.remove_prefix(width)) {
     int& label = labels.emplace_back(-1);
-    std::from_chars(text.data(), text.data() + width, label, 36);
+    std::from_chars(text.begin(), text.begin() + width, label, 36);
     if (label < 0 || label >= classes) return {};
   }
   return labels;

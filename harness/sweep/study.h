@@ -1,6 +1,8 @@
 // What a stage tells the report: its title, its columns, a paper's numbers and the paper's claims.
 #pragma once
 
+#include <functional>
+
 #include "harness/sweep/field.h"
 #include "models/metrics.h"
 

@@ -49,10 +49,12 @@ TEST_F(Nights, KilledAtAnyMomentItLeavesWholeFilesAndEndsAsOneRun) {
 TEST_F(Nights, ASignalOrATimeLimitStopsItAndReportsWhatThereIs) {
   const std::string endless =
       R"(faultsweep run s.json --device cpu --threads 1 --out r --set 'stages.0.grid={"cycles": [1, 1000000], "sources": [100]}')";
-  const std::string started = "; until [ $(ls r/trials 2> /dev/null | wc -l) = 3 ]; do sleep 0.01; done; kill -";
-  for (const std::string& command : {"rm -rf r; timeout 600 " + endless + " & true" + started + "INT $!; wait $!",
-                                     "rm -rf r; timeout 600 " + endless + " & true" + started + "TERM $!; wait $!",
-                                     endless + " --time-limit 0.5s"}) {
+  const auto signalled = [&](const char* signal) {
+    return fmt::format(
+        "rm -rf r; timeout 600 {} & until [ $(ls r/trials | wc -l) = 3 ]; do sleep 0.01; done; kill -{} $!; wait $!",
+        endless, signal);
+  };
+  for (const std::string& command : {signalled("INT"), signalled("TERM"), endless + " --time-limit 0.5s"}) {
     const Result result = shell(command);
     EXPECT_EQ(result.status, 3) << result.error;
     const Json summary = json("r/summary.json");

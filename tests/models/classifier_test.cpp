@@ -66,9 +66,9 @@ TEST(EveryClassifierOnCpu, DependsOnItsSeedAndNotOnThreadsOrSharedWork) {
                         {"resample", std::string("mixed")}};
   for (const auto& [model, text] : models_and_tables()) {
     SCOPED_TRACE(model.name);
-    const auto data_of = [text = text] {
-      TrainingData data = toy_data(text);
-      data.train = toy_rows(text, text ? 400 : 9000, 0);
+    const auto data_of = [words = text] {
+      TrainingData data = toy_data(words);
+      data.train = toy_rows(words, words ? 400 : 9000, 0);
       return data;
     };
     const State alone = fitted_state(*open_cpu(1), model.name, data_of(), large);
