@@ -56,9 +56,14 @@ std::vector<Trial> toy_trials(int count, const Params& changes = {}) {
   return trials;
 }
 
-void kill_worker(int signal = SIGKILL) {
+pid_t worker_id() {
   pid_t worker = 0;
   std::ifstream("/proc/thread-self/children") >> worker;
+  return worker;
+}
+
+void kill_worker(int signal = SIGKILL) {
+  const pid_t worker = worker_id();
   ASSERT_GT(worker, 0);
   kill(worker, signal);
 }
@@ -144,6 +149,24 @@ TEST(Scheduler, SpreadsTrialsOverEveryGpuAndStopsAtOneThatDisagrees) {
   EXPECT_THAT([&] { Scheduler(dataset, {"auto", 1}); },
               testing::ThrowsMessage<std::runtime_error>(HasSubstr("disagree on matmul")));
   emulator::product_error = 0;
+}
+
+TEST(Scheduler, ATrialThatFailsOnAGpuIsTriedAloneByANewWorkerAndSpoilsNoOther) {
+  const Dataset dataset = toy_dataset();
+  Scheduler scheduler(dataset, {"cuda", 1});
+  std::vector<Trial> trials = toy_trials(2, {{"cycles", Index{1}}});
+  trials[0].params["hidden_nodes"] = Index{2000};
+  trials[0].params["sources"] = Index{4096};
+  std::map<std::string, Json> records;
+  std::set<pid_t> workers = {worker_id()};
+  scheduler.run(trials, {[&](const Trial& trial, const Json& record) {
+    records[trial.key] = record;
+    workers.insert(worker_id());
+  }, [](double) {}});
+  EXPECT_THAT(records.at("0").at("error").get<std::string>(), HasSubstr("it needs about"));
+  EXPECT_EQ(records.at("0").at("timing").at("concurrent_trials"), 1);
+  EXPECT_EQ(records.at("1").at("status"), "ok");
+  EXPECT_EQ(workers.size(), 2);
 }
 
 TrialOutcome outcome_with(double validation, const char* status = "ok", const char* hardware = "one") {
