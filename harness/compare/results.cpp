@@ -81,7 +81,7 @@ Results from_bench(const Json& file) {
     if (context.contains(key)) read.data += (read.data.empty() ? "" : ", ") + context.at(key).get<std::string>();
   }
   read.data_name = read.data;
-  const std::map<std::string, double> units = {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}};
+  const Json units = {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}};
   for (const Json& entry : file.at("benchmarks")) {
     const bool only_median = entry.value("aggregate_name", "") == "median";
     read.complete &= !entry.value("error_occurred", false);
@@ -91,7 +91,8 @@ Results from_bench(const Json& file) {
     auto found = std::ranges::find(read.results, name, &decltype(read.results)::value_type::first);
     if (found == read.results.end()) found = read.results.insert(found, {name, {name}});
     if (!only_median || found->second.seconds.empty())
-      found->second.seconds.push_back(entry.at("real_time").get<double>() * units.at(entry.at("time_unit")));
+      found->second.seconds.push_back(entry.at("real_time").get<double>() *
+                                      units.at(entry.at("time_unit").get<std::string>()).get<double>());
     for (const auto& [key, value] : entry.items()) {
       if (value.is_number()) found->second.counters[key] = value;
     }

@@ -9,6 +9,7 @@
 #include "harness/build_info.h"
 #include "harness/files.h"
 #include "harness/sweep/field.h"
+#include "harness/whole_numbers.h"
 
 namespace faultsweep {
 namespace {
@@ -52,6 +53,7 @@ SavedModel parse_body(std::string_view body) {
   const std::size_t line_end = std::min(body.find('\n'), body.size());
   const Json head = parse_stored_json(body.substr(0, line_end));
   body.remove_prefix(std::min(line_end + 1, body.size()));
+  for (const char* key : {"seed", "normal", "tensors"}) whole_numbers(head.at(key));
   SavedModel model{{},
                    head.at("seed"),
                    head.at("classes"),

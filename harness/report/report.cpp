@@ -9,6 +9,7 @@
 #include "harness/report/labels.h"
 #include "harness/report/stage_report.h"
 #include "harness/run/summary.h"
+#include "harness/whole_numbers.h"
 
 namespace faultsweep {
 namespace {
@@ -89,7 +90,8 @@ void add_learning_curves(const Json& details, const NamedMetric& objective, Page
                "epoch",
                "validation " + measure_label(objective.name),
                {curve("validation", "validation_objective")}};
-  if (const std::size_t kept = details.value("best_epoch", 0); kept > 0 && kept <= scores.series[0].points.size())
+  if (const std::size_t kept = whole_numbers(details.value("best_epoch", Json(0)));
+      kept > 0 && kept <= scores.series[0].points.size())
     scores.series.push_back({"the epoch kept", {scores.series[0].points[kept - 1]}, Series::kWinner});
   page.add("winner-learning", scores);
   page.add("winner-learning",

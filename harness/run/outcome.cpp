@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "harness/whole_numbers.h"
+
 namespace faultsweep {
 Statistic statistic_of(std::vector<double> values) {
   std::erase_if(values, [](double value) { return !std::isfinite(value); });
@@ -16,7 +18,8 @@ Statistic statistic_of(std::vector<double> values) {
 }
 
 TrialOutcome::TrialOutcome(const Json& record)
-    : hardware(record.at("provenance").at("device")), threads(record.at("provenance").value("threads", 0)) {
+    : hardware(record.at("provenance").at("device")),
+      threads(whole_numbers(record.at("provenance")).value("threads", 0)) {
   if (record.at("status") != "ok") {
     error = record.at("error").get<std::string>();
     return;
@@ -26,6 +29,7 @@ TrialOutcome::TrialOutcome(const Json& record)
     for (std::size_t i = 0; i < kMetricNames.size(); ++i)
       metrics[part][i] = number_or_undefined(measured.at(kMetricNames[i]));
   }
+  whole_numbers(record.at("metrics").at("test").value("confusion", Json()));
   const Json& times = record.at("timing");
   for (std::size_t i = 0; i < kTimingNames.size(); ++i) timing[i] = number_or_undefined(times.at(kTimingNames[i]));
   quiet = {times.value("single_row_latency_us", kUndefined), times.value("load_seconds", kUndefined),

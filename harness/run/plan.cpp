@@ -4,6 +4,7 @@
 
 #include "harness/files.h"
 #include "harness/sweep/study.h"
+#include "harness/whole_numbers.h"
 
 namespace faultsweep {
 namespace {
@@ -18,9 +19,12 @@ void infer_best_by(StageOutcome& stage, const std::vector<Configuration>& winner
 }
 
 SweepOutcome parse(const Json& plan) {
-  SweepOutcome outcome{
-      plan.at("name"),  plan.value("description", ""),           parse_metric({plan.at("objective"), "objective"}),
-      plan.at("seeds"), std::make_shared<Json>(plan.at("data")), plan.value("test_labels", "")};
+  SweepOutcome outcome{plan.at("name"),
+                       plan.value("description", ""),
+                       parse_metric({plan.at("objective"), "objective"}),
+                       whole_numbers(plan.at("seeds")),
+                       std::make_shared<Json>(whole_numbers(plan.at("data"))),
+                       plan.value("test_labels", "")};
   outcome.all_planned = plan.at(plan.contains("all_planned") ? "all_planned" : "complete");
   outcome.assumptions = plan.value("assumptions", std::vector<std::string>());
   for (const Json& stage : plan.value("stages", Json::array()))

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "baselines/registry.h"
+#include "harness/whole_numbers.h"
 
 namespace faultsweep {
 namespace {
@@ -145,7 +146,7 @@ Params stored_params(const Json& object) {
       stored = value.is_number_float() ? Value(value.get<double>()) : Value(value.get<Index>());
     } else {
       stored = value.empty() || value.at(0).is_string() ? Value(value.get<std::vector<std::string>>())
-                                                        : Value(value.get<std::vector<Index>>());
+                                                        : Value(whole_numbers(value).get<std::vector<Index>>());
     }
   }
   return params;

@@ -144,6 +144,18 @@ TEST_F(SavedModels, TheInstalledProgramAndLibraryWorkAwayFromTheCheckout) {
           "fault [0-9.]+\nsquash 0.576923 0.769231\nroute 0.655678 0.08768[0-9]*\ncosts 0.00000[0-9] 1.000000\n"));
 }
 
+TEST_F(SavedModels, ANumberOrAUnitThatCannotBeIsRefused) {
+  const auto refusal = [&](const char* name, std::size_t sample, const std::string& from, const char* to) {
+    const FuzzedReader& reader = fuzzed_readers().at(name);
+    std::string bytes = reader.samples().at(sample);
+    bytes.replace(bytes.find(from), from.size(), to);
+    return refusal_of([&] { reader.read(bytes, folder); });
+  };
+  EXPECT_THAT(refusal("model", 0, R"("seed":0)", R"("seed":1e99)"), HasSubstr("whole number"));
+  EXPECT_THAT(refusal("record", 1, R"("folds": 1)", R"("folds": 1e99)"), HasSubstr("whole number"));
+  EXPECT_THAT(refusal("record", 2, R"("us")", R"("ur")"), HasSubstr("'ur' not found"));
+}
+
 TEST_F(SavedModels, EveryReaderTakesItsSamplesAndSurvivesChangesToThem) {
   for (const auto& [name, reader] : fuzzed_readers()) {
     SCOPED_TRACE(name);
