@@ -120,6 +120,7 @@ void add_capsule_cases(std::vector<OpCase>& cases) {
       cases.end(),
       {squash(kCheck, 1, 1), squash(kStartUp, 37, 19), lengths(kStartUp, 37, 5),
        primary_capsules(kStartUp, awkward, {19, 3}, true), primary_capsules(kCheck, awkward, {1, 1}, false),
+       primary_capsules(kCheck, even_statements(2, 2), {2, 256}, true), lengths(kCheck, 3, 70),
        routing(kStartUp, awkward, {{17, 18}, 7, 5, 3}), routing(kCheck, even_statements(2, 3), {{2, 2}, 100, 2, 2}),
        routing(kCheck, even_statements(1, 512), {{1, 2}, 2, 17, 2}),
 

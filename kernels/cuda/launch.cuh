@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "kernels/cuda/gpu.cuh"
+#include "kernels/ops/team.h"
+#include "kernels/scalar.h"
 
 namespace faultsweep {
 
@@ -78,6 +80,24 @@ __global__ void each_kernel(Op op, Index count) {
 template <class Op>
 void launch_each(Gpu& gpu, const Op& op) {
   launch(gpu, each_kernel<Op>, thread_each(op.count()), op, op.count());
+}
+
+struct Warp : Share {
+  __device__ static float sum(float value) { return warp_sum(value); }
+  __device__ static float top(float value) {
+    return warp_reduce(value, [](float a, float b) { return at_least(a, b); });
+  }
+};
+
+template <class Op>
+__global__ void warps_kernel(Op op, Index count) {
+  if (warp_index() < count) op.at(warp_index(), Warp{{lane_index(), kWarp}});
+}
+
+/// The CUDA body of an op that is `at(row, team)` for each row below `count()`: a warp's lanes share a row.
+template <class Op>
+void launch_warps(Gpu& gpu, const Op& op) {
+  launch(gpu, warps_kernel<Op>, warp_each(op.count()), op, op.count());
 }
 
 struct OneColumn {

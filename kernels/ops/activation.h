@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "kernels/ops/spans.h"
+#include "kernels/ops/team.h"
 
 namespace faultsweep {
 
@@ -77,13 +78,16 @@ struct Probabilities {
   FS_OP;
 
   Index count() const { return scores.shape[0]; }
-  FS_SHARED void at(Index row) const {
+  template <class Team = Alone>
+  FS_SHARED void at(Index row, Team team = {}) const {
     const Out<1> out = scores[row];
     float top = -kInfinity<float>;
-    for (Index j = 0; j < out.size(); ++j) top = at_least(out[j] = logits[row][j] + bias[j], top);
+    team.each(out.size(), [&](Index j) { top = at_least(out[j] = logits[row][j] + bias[j], top); });
+    top = Team::top(top);
     float total = 0;
-    for (Index j = 0; j < out.size(); ++j) total += out[j] = exclusive ? exponential(out[j] - top) : sigmoid(out[j]);
-    for (Index j = 0; exclusive && j < out.size(); ++j) out[j] /= total;
+    team.each(out.size(), [&](Index j) { total += out[j] = exclusive ? exponential(out[j] - top) : sigmoid(out[j]); });
+    total = Team::sum(total);
+    if (exclusive) team.each(out.size(), [&](Index j) { out[j] /= total; });
   }
 };
 
@@ -95,12 +99,15 @@ struct ProbabilitiesBackward {
   FS_OP;
 
   Index count() const { return forward.count(); }
-  FS_SHARED void at(Index row) const {
+  template <class Team = Alone>
+  FS_SHARED void at(Index row, Team team = {}) const {
     const Out<1> p = forward.scores[row];
     float mean = 0;
-    for (Index j = 0; j < p.size(); ++j) mean += p[j] * d_scores[row][j];
-    for (Index j = 0; j < p.size(); ++j)
+    team.each(p.size(), [&](Index j) { mean += p[j] * d_scores[row][j]; });
+    mean = Team::sum(mean);
+    team.each(p.size(), [&](Index j) {
       d_logits[row][j] = p[j] * (d_scores[row][j] - (forward.exclusive ? mean : p[j] * d_scores[row][j]));
+    });
   }
 };
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "kernels/ops/node_sums.h"
+#include "kernels/ops/team.h"
 #include "kernels/random.h"
 
 namespace faultsweep {
@@ -80,16 +81,6 @@ struct ProposeMoves {
     for (Index input = 0; input < inputs; ++input) moves.weights[bee][input] = weights[source][node][input];
     double& moved = moves.weights[bee][axis % inputs];
     moved = bee_move(moved, weights[partner][node][axis % inputs], signed_unit(bits.v[3]));
-  }
-};
-
-/// Threads that share a copy: this one takes the elements first, first + stride, …
-struct Share {
-  Index first = 0;
-  Index stride = 1;
-
-  FS_SHARED void copy(const double* from, Index count, double* to) const {
-    for (Index i = first; i < count; i += stride) to[i] = from[i];
   }
 };
 

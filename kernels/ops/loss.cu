@@ -3,6 +3,6 @@
 
 namespace faultsweep {
 
-void Loss::run(Gpu& gpu) const { launch_each(gpu, *this); }
+void Loss::run(Gpu& gpu) const { launch_warps(gpu, *this); }
 
 }  // namespace faultsweep

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "kernels/ops/op.h"
+#include "kernels/ops/team.h"
 
 namespace faultsweep {
 
@@ -33,23 +34,23 @@ struct LossFunction {
   LossKind kind = LossKind::kOneVsRest;
   float gamma = 0;
 
-  /// One row's loss. `slope(class, derivative)` is called for each class.
-  template <class Slope>
-  FS_SHARED float operator()(In<1> lengths, Index label, Slope slope) const {
-    if (kind == LossKind::kNormalised) return normalised(lengths, label, slope);
+  /// One row's loss. `slope(class, derivative)` is called for each of this thread's classes.
+  template <class Slope, class Team = Alone>
+  FS_SHARED float operator()(In<1> lengths, Index label, Slope slope, Team team = {}) const {
+    if (kind == LossKind::kNormalised) return normalised(lengths, label, slope, team);
     if (kind == LossKind::kCrossEntropy) {
       const float p = at_least(lengths[label], 1e-30F);
-      for (Index j = 0; j < lengths.size(); ++j) slope(j, j == label ? -1 / p : 0);
+      team.each(lengths.size(), [&](Index j) { slope(j, j == label ? -1 / p : 0); });
       return -logf(p);
     }
     float loss = 0;
-    for (Index j = 0; j < lengths.size(); ++j) {
+    team.each(lengths.size(), [&](Index j) {
       const Term term =
           kind == LossKind::kMargin ? margin(lengths[j], j == label) : one_vs_rest(lengths[j], j == label);
       loss += term.value;
       slope(j, term.slope);
-    }
-    return loss;
+    });
+    return Team::sum(loss);
   }
 
  private:
@@ -64,13 +65,14 @@ struct LossFunction {
     return {weight * miss * miss, 2 * weight * miss};
   }
 
-  template <class Slope>
-  FS_SHARED float normalised(In<1> lengths, Index label, Slope slope) const {
-    float total = 1e-12F;
-    for (Index j = 0; j < lengths.size(); ++j) total += lengths[j];
+  template <class Slope, class Team>
+  FS_SHARED float normalised(In<1> lengths, Index label, Slope slope, Team team) const {
+    float total = team.first == 0 ? 1e-12F : 0;
+    team.each(lengths.size(), [&](Index j) { total += lengths[j]; });
+    total = Team::sum(total);
     const float share = lengths[label] / total;
     const Term term = focal_term(share, gamma);
-    for (Index j = 0; j < lengths.size(); ++j) slope(j, term.slope * ((j == label ? 1.0F : 0.0F) - share) / total);
+    team.each(lengths.size(), [&](Index j) { slope(j, term.slope * ((j == label ? 1.0F : 0.0F) - share) / total); });
     return term.value;
   }
 };
@@ -89,15 +91,17 @@ struct Loss {
   FS_OP;
 
   Index count() const { return labels.size(); }
-  FS_SHARED void at(Index row) const {
+  template <class Team = Alone>
+  FS_SHARED void at(Index row, Team team = {}) const {
     if (row >= live[0]) {
-      for (Index j = 0; j < d_scores.shape[1]; ++j) d_scores[row][j] = 0;
+      team.each(d_scores.shape[1], [&](Index j) { d_scores[row][j] = 0; });
       return;
     }
     const float weight = class_weights[labels[row]];
     const float share = weight / static_cast<float>(live[0]);
-    losses[row] +=
-        weight * function(scores[row], labels[row], [&](Index j, float slope) { d_scores[row][j] = share * slope; });
+    const float loss =
+        function(scores[row], labels[row], [&](Index j, float slope) { d_scores[row][j] = share * slope; }, team);
+    if (team.first == 0) losses[row] += weight * loss;
   }
 };
 

@@ -46,7 +46,7 @@ void Squash::run(Gpu& gpu) const { launch(gpu, squash_kernel, thread_each(kTeam 
 void SquashBackward::run(Gpu& gpu) const {
   launch(gpu, squash_backward_kernel, thread_each(kTeam * s.shape[0]), *this);
 }
-void Lengths::run(Gpu& gpu) const { launch_each(gpu, *this); }
-void LengthsBackward::run(Gpu& gpu) const { launch_each(gpu, *this); }
+void Lengths::run(Gpu& gpu) const { launch_warps(gpu, *this); }
+void LengthsBackward::run(Gpu& gpu) const { launch_warps(gpu, *this); }
 
 }  // namespace faultsweep

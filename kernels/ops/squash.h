@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kernels/ops/op.h"
+#include "kernels/ops/team.h"
 
 namespace faultsweep {
 
@@ -45,10 +46,12 @@ struct Lengths {
   FS_OP;
 
   Index count() const { return lengths.size(); }
-  FS_SHARED void at(Index capsule) const {
+  template <class Team = Alone>
+  FS_SHARED void at(Index capsule, Team team = {}) const {
     float squares = 0;
-    for (Index d = 0; d < v.shape[1]; ++d) squares += v[capsule][d] * v[capsule][d];
-    lengths[capsule] = capsule_length(squares);
+    team.each(v.shape[1], [&](Index d) { squares += v[capsule][d] * v[capsule][d]; });
+    squares = Team::sum(squares);
+    if (team.first == 0) lengths[capsule] = capsule_length(squares);
   }
 };
 
@@ -59,9 +62,10 @@ struct LengthsBackward {
   FS_OP;
 
   Index count() const { return d_lengths.size(); }
-  FS_SHARED void at(Index capsule) const {
+  template <class Team = Alone>
+  FS_SHARED void at(Index capsule, Team team = {}) const {
     const float scale = d_lengths[capsule] / forward.lengths[capsule];
-    for (Index d = 0; d < d_v.shape[1]; ++d) d_v[capsule][d] = scale * forward.v[capsule][d];
+    team.each(d_v.shape[1], [&](Index d) { d_v[capsule][d] = scale * forward.v[capsule][d]; });
   }
 };
 

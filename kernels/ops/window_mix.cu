@@ -1,4 +1,5 @@
 #include "kernels/cuda/launch.cuh"
+#include "kernels/ops/gather.h"
 #include "kernels/ops/window_mix.h"
 
 namespace faultsweep {
@@ -40,28 +41,20 @@ __global__ void window_mix_kernel(WindowMix op) {
   }
 }
 
-/// A thread takes one column of one word and visits the word's tokens in order, so nothing is added atomically.
-__global__ void word_gradient_kernel(WindowMixBackward op) {
-  if (thread_index() >= op.d_own.size()) return;
-  const WindowMix& mix = op.forward;
-  const Index word = thread_index() / op.d_own.shape[1];
-  const Index column = thread_index() % op.d_own.shape[1];
-  const Index tap = column / mix.filters();
-  const Index filter = column % mix.filters();
-  const Range uses = mix.ragged.uses_of(word);
-  float d_own = 0;
-  float d_context = 0;
-  for (Index use = uses.begin; use < uses.end; ++use) {
-    const auto place = mix.ragged.place_of(mix.ragged.uses[use]);
-    if (place.position >= tap) d_own += mix.maps[place.first + place.position - tap][filter];
-    if (!mix.weights) continue;
-    const In<2> weights = mix.ragged.pairs_of(place.statement, mix.weights);
-    for (Index i = tap; i < place.length; ++i) {
-      d_context += weights[i][place.position] * mix.maps[place.first + i - tap][filter];
-    }
-  }
-  op.d_own[word][column] = d_own;
-  if (mix.weights) op.d_context[word][column] = d_context;
+/// A thread takes one column of one token. Summing by word comes after, or the commonest word would hold up the rest.
+__global__ void token_gradient_kernel(WindowMix op, Out<2> d_own, Out<2> d_context) {
+  const Index token = thread_index() / d_own.shape[1];
+  const Index column = thread_index() % d_own.shape[1];
+  if (token >= op.ragged.live_tokens()) return;
+  const Index tap = column / op.filters();
+  const Index filter = column % op.filters();
+  const auto place = op.ragged.place_of(token);
+  d_own[token][column] = place.position >= tap ? op.maps[token - tap][filter] : 0;
+  if (!op.weights) return;
+  const In<2> weights = op.ragged.pairs_of(place.statement, op.weights);
+  float sum = 0;
+  for (Index i = tap; i < place.length; ++i) sum += weights[i][place.position] * op.maps[place.first + i - tap][filter];
+  d_context[token][column] = sum;
 }
 
 /// A warp takes one token's row of weights, kRun at a time, and its lanes share the filters.
@@ -95,8 +88,14 @@ __global__ void weight_gradient_kernel(WindowMixBackward op) {
 void WindowMix::run(Gpu& gpu) const { launch(gpu, window_mix_kernel, thread_each(maps.size()), *this); }
 
 void WindowMixBackward::run(Gpu& gpu) const {
-  launch(gpu, word_gradient_kernel, thread_each(d_own.size()), *this);
-  if (d_weights) launch(gpu, weight_gradient_kernel, warp_each(forward.ragged.tokens()), *this);
+  const Ragged& ragged = forward.ragged;
+  const Out<3> by_token = gpu.scratch<float>(forward.weights ? 2 : 1, ragged.tokens(), d_own.shape[1]);
+  const Out<2> own = by_token[0];
+  const Out<2> context = forward.weights ? by_token[1] : Out<2>();
+  launch(gpu, token_gradient_kernel, thread_each(own.size()), forward, own, context);
+  gpu.run(SumByWord{ragged, own, d_own});
+  if (context) gpu.run(SumByWord{ragged, context, d_context});
+  if (d_weights) launch(gpu, weight_gradient_kernel, warp_each(ragged.tokens()), *this);
 }
 
 }  // namespace faultsweep

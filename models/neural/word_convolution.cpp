@@ -96,9 +96,11 @@ void WordConvolution::backward(const Batch& batch, Out<2> d_maps, Out<2> d_vecto
 }
 
 Index WordConvolution::floats(const Params& params, const BatchSize& batch, bool attends) {
-  const Index maps = std::ssize(params.get<std::vector<Index>>("windows")) * params.whole("filters");
+  const auto& windows = params.get<std::vector<Index>>("windows");
+  const Index maps = std::ssize(windows) * params.whole("filters");
+  const Index gradients_by_token = (attends ? 2 : 1) * std::ranges::max(windows) * params.whole("filters");
   return projection_width(params, attends) * (kCopiesOfAWeight * params.whole("embedding_dim") + 2 * batch.words) +
-         3 * batch.tokens * maps + 2 * batch.pairs;
+         batch.tokens * (3 * maps + gradients_by_token) + 2 * batch.pairs;
 }
 
 }  // namespace faultsweep
