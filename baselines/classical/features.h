@@ -22,6 +22,10 @@ struct SparseRows {
     return {entries.data() + starts[row], entries.data() + starts[row + 1]};
   }
   void end_row() { starts.push_back(std::ssize(entries)); }
+  void add_row(std::span<const Entry> row) {
+    entries.insert(entries.end(), row.begin(), row.end());
+    end_row();
+  }
 };
 
 /// Statements become TF-IDF as scikit-learn's defaults have it: counts times ln((1 + rows) / (1 + rows with the word))
