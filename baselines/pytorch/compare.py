@@ -27,6 +27,7 @@ GROUPS = (
     "tpe",
     "halving",
     "sweeps",
+    "first_paper",
     "preparation",
     "overhead",
     "threads",
@@ -55,7 +56,7 @@ def figures(runner: Runner, args: argparse.Namespace) -> Iterator[Figure]:
                 yield from versus.text(runner, table, args.precision, model)
     if "classical" in args.only:
         for model in ("svm", "random_forest"):
-            for table in statements + numbers:
+            for table in [*statements, *numbers, runner.synthetic("bearings", 50_000)]:
                 yield from versus.classical(runner, table, model, "text" if table in statements else "numeric")
     if "tpe" in args.only:
         yield from searches.tpe(runner, numbers[0])
@@ -66,6 +67,8 @@ def figures(runner: Runner, args: argparse.Namespace) -> Iterator[Figure]:
         five_epochs = {"model": "att_capsule", "epochs": 5, "patience": 0}
         yield from versus.whole_sweep(runner, short_statements, "routing_iterations", 8, five_epochs)
         yield from versus.whole_sweep(runner, numbers[0], "hidden_nodes", 30, {"model": "abc_oselm"})
+    if "first_paper" in args.only:
+        yield from versus.first_paper(runner, statements[0])
     if "preparation" in args.only:
         yield from versus.preparation(runner, "word2vec", statements[0], "gensim", 1)
         long_table = runner.synthetic("bearings", 333_334)  # 200,000 training rows

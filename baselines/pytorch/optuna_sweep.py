@@ -7,79 +7,25 @@ A trial is VALUE:SEED, so that a sweep can be dealt out over processes. It print
 """
 
 import argparse
-import copy
-import functools
 import json
 from collections.abc import Callable
 
 import optuna
 import torch
-import torch.nn.functional as F
 from abc_oselm import Problem, scaled, search
-from att_capsule import AttCapsule, PackedAttCapsule, focal_loss, route, route_factored
-from tables import Part, padded, read_parts, word_ids
-from time_peers import compiled, keep_freed_memory
-from time_preparation import word2vec
-from torch import Tensor
+from tables import Part, read_parts
+from text_trials import NeuralTrials, Scores, macro_f1
+from time_peers import keep_freed_memory
 
-BATCH = 64
-# From an axis value and a seed to the macro F1 of each part.
-Trial = Callable[[int, int], dict[str, float]]
-
-
-def macro_f1(scores: Tensor, part: Part) -> float:
-    truth, predicted = torch.tensor(part.labels), scores.argmax(1).cpu()
-    both = torch.cat([truth, predicted]).bincount(minlength=part.classes)
-    hits = truth[truth == predicted].bincount(minlength=part.classes)
-    return (2 * hits / both)[both > 0].mean().item()
-
-
-def trimmed(tokens: Tensor) -> Tensor:
-    return tokens[:, : int((tokens > 0).sum(1).max())]
+# From an axis value and a seed.
+Trial = Callable[[int, int], Scores]
 
 
 def capsule_trial(parts: dict[str, Part], args: argparse.Namespace) -> Trial:
-    words = {name: part.words(512) for name, part in parts.items()}
-    ids = word_ids(words["train"])
-    tokens = {name: torch.tensor(padded(lines, ids), device=args.device) for name, lines in words.items()}
-    labels = torch.tensor(parts["train"].labels, device=args.device)
-    sizes = labels.bincount(minlength=parts["train"].classes)
-    alpha = torch.where(sizes == sizes.max(), 0.8, 1.0)
-    fixed_shape = args.form == "compiled"
-
-    @functools.cache
-    def vectors(seed: int) -> Tensor:
-        return torch.tensor(word2vec(words["train"], seed, 1)[list(ids)])
-
-    @torch.no_grad()
-    def score(model: AttCapsule, name: str) -> float:
-        return macro_f1(torch.cat([model.eval()(trimmed(x)) for x in tokens[name].split(2 * BATCH)]), parts[name])
-
-    def trial(iterations: int, seed: int) -> dict[str, float]:
-        torch.manual_seed(seed)
-        kind = PackedAttCapsule if args.form == "packed" else AttCapsule
-        routing = route if args.form == "plain" else route_factored
-        model = kind(len(ids) + 2, len(sizes), iterations=iterations, routing=routing)
-        model.embed.weight.data[2:] = vectors(seed)
-        model.embed.register_forward_hook(lambda layer, _, x: F.dropout(x, 0.3, layer.training))
-        model.to(args.device)
-        forward = compiled(model, args)
-        optimizer = torch.optim.Adam(model.parameters(), 1e-3, fused=True)
-        best, kept = -1.0, {}
-        for _ in range(args.epochs):
-            model.train()
-            for rows in torch.multinomial(sizes[labels] ** -0.5, len(labels), replacement=True).split(BATCH):
-                x = tokens["train"][rows] if fixed_shape else trimmed(tokens["train"][rows])
-                x = x.masked_fill((torch.rand_like(x, dtype=torch.float) < 0.1) & (x > 0), 1)
-                optimizer.zero_grad()
-                focal_loss(forward(x), labels[rows], alpha, 3.0).backward()
-                optimizer.step()
-            if (validation := score(model, "validation")) > best:
-                best, kept = validation, copy.deepcopy(model.state_dict())
-        model.load_state_dict(kept)
-        return {"train": score(model, "train"), "validation": best, "test": score(model, "test")}
-
-    return trial
+    trials = NeuralTrials(parts, args)
+    params = {"model": "att_capsule", "epochs": args.epochs, "batch_size": 64, "learning_rate": 1e-3, "gamma": 3.0}
+    params |= {"sigma2": 0.8, "balance": 0.5, "dropout": 0.3, "word_dropout": 0.1}
+    return lambda iterations, seed: trials(params | {"routing_iterations": iterations}, seed)
 
 
 def colony_trial(parts: dict[str, Part], args: argparse.Namespace) -> Trial:
@@ -87,10 +33,10 @@ def colony_trial(parts: dict[str, Part], args: argparse.Namespace) -> Trial:
     x = {name: scaled(rows, raw["train"]) for name, rows in raw.items()}
     problem = Problem(x["train"], torch.tensor(parts["train"].labels, device=args.device), parts["train"].classes)
 
-    def trial(nodes: int, seed: int) -> dict[str, float]:
+    def trial(nodes: int, seed: int) -> Scores:
         torch.manual_seed(seed)
         best = search(problem, nodes, sources=20, cycles=100, limit=100)
-        return {name: macro_f1(problem.outputs(best, x[name]), part) for name, part in parts.items()}
+        return {name: macro_f1(problem.outputs(best, x[name]).argmax(1), part) for name, part in parts.items()}
 
     return trial
 

@@ -4,19 +4,29 @@ Each takes tokens [batch, position], with 0 as padding, and gives scores [batch,
 With `packed` a model does as little on padding as PyTorch allows. None has dropout.
 """
 
+from typing import Any
+
 import torch
 import torch.nn.functional as F
-from att_capsule import AttCapsule, PackedAttCapsule, length, masked_norm, route, route_factored, squash
+from att_capsule import AttCapsule, PackedAttCapsule, focal_loss, length, masked_norm, route, route_factored, squash
 from torch import Tensor, nn
 
 
-def cross_entropy(scores: Tensor, labels: Tensor) -> Tensor:
-    return F.nll_loss(scores.log(), labels)
+def cross_entropy(scores: Tensor, labels: Tensor, alpha: Tensor | None = None) -> Tensor:
+    return F.nll_loss(scores.log(), labels, alpha, reduction="sum") / len(labels)
 
 
-def margin_loss(lengths: Tensor, labels: Tensor) -> Tensor:
+def margin_loss(lengths: Tensor, labels: Tensor, alpha: Tensor | None = None) -> Tensor:
     truth = F.one_hot(labels, lengths.shape[1]).bool()
-    return torch.where(truth, F.relu(0.9 - lengths) ** 2, 0.5 * F.relu(lengths - 0.1) ** 2).sum(1).mean()
+    losses = torch.where(truth, F.relu(0.9 - lengths) ** 2, 0.5 * F.relu(lengths - 0.1) ** 2).sum(1)
+    return (losses if alpha is None else alpha[labels] * losses).mean()
+
+
+def loss_of(params: dict[str, Any], scores: Tensor, labels: Tensor, alpha: Tensor) -> Tensor:
+    """The loss that a model trains with by default. `alpha` weighs a row by its class."""
+    if params["model"] in ("att_capsule", "capsule", "att_cnn", "cnn"):
+        return focal_loss(scores, labels, alpha, params["gamma"])
+    return (margin_loss if params["model"].endswith("capsnet") else cross_entropy)(scores, labels, alpha)
 
 
 def max_pool(x: Tensor, live: Tensor) -> Tensor:
@@ -126,12 +136,12 @@ class CapsNet(Embedded):
         return self.head(self.convolution(self.embed(tokens), tokens > 0), tokens > 0)
 
 
-def att_cnn(vocabulary: int, classes: int, packed: bool) -> nn.Module:
+def att_cnn(vocabulary: int, classes: int, packed: bool, **sizes: object) -> nn.Module:
     class AttCnn(PackedAttCapsule if packed else AttCapsule):  # type: ignore[misc]
         def __init__(self) -> None:
-            super().__init__(vocabulary, classes)
+            super().__init__(vocabulary, classes, **sizes)
             del self.primary, self.transform
-            self.dense = nn.Linear(3 * 300, classes)
+            self.dense = nn.Linear(sum(conv.out_channels for conv in self.convs), classes)
 
         def capsules(self, features: list[Tensor]) -> Tensor:
             return F.relu(torch.cat(features, -1))
@@ -222,10 +232,11 @@ class GruCapsNet(Embedded):
         units: int = 128,
         capsules: int = 32,
         dim: int = 8,
+        iterations: int = 3,
     ) -> None:
         super().__init__(vocabulary, embedding)
         self.layers = nn.ModuleList([nn.GRU(embedding, units, batch_first=True)])
-        self.head = CapsuleHead(1, units, classes, capsules, dim, 3, form != "plain")
+        self.head = CapsuleHead(1, units, classes, capsules, dim, iterations, form != "plain")
         self.packed = form == "packed"
 
     def forward(self, tokens: Tensor) -> Tensor:
@@ -234,17 +245,23 @@ class GruCapsNet(Embedded):
         return self.head(states[live] if self.packed else states, live)
 
 
-def baseline(name: str, vocabulary: int, classes: int, form: str) -> nn.Module:
-    """At faultsweep's default sizes."""
-    packed = form == "packed"
+def network(params: dict[str, Any], vocabulary: int, classes: int, form: str) -> nn.Module:
+    """The model that `params` names, at faultsweep's default sizes but for those that the papers' sweeps vary."""
+    names = {"windows": "windows", "filters": "filters", "routing_iterations": "iterations", "pooling": "pooling"}
+    sizes = {ours: params[name] for name, ours in names.items() if name in params}
+    packed, routing = form == "packed", route if form == "plain" else route_factored
+    as_att_capsule = {"windows": (3, 4, 5), "filters": 300, "capsules": 10, "dim": 12, "iterations": 4}
     return {
-        "capsule": lambda: CapsNet(vocabulary, classes, form, (3, 4, 5), 300, 10, 12, 4),
-        "att_cnn": lambda: att_cnn(vocabulary, classes, packed),
-        "cnn": lambda: Cnn(vocabulary, classes, packed, ablation=True, filters=300),
-        "textcnn": lambda: Cnn(vocabulary, classes, packed, ablation=False),
-        "dcnn": lambda: Dcnn(vocabulary, classes),
-        "lstm": lambda: Lstm(vocabulary, classes, packed, 1),
-        "bilstm": lambda: Lstm(vocabulary, classes, packed, 2),
-        "capsnet": lambda: CapsNet(vocabulary, classes, form),
-        "gru_capsnet": lambda: GruCapsNet(vocabulary, classes, form),
-    }[name]()
+        "att_capsule": lambda: (PackedAttCapsule if packed else AttCapsule)(
+            vocabulary, classes, routing=routing, **sizes
+        ),
+        "capsule": lambda: CapsNet(vocabulary, classes, form, **as_att_capsule | sizes),
+        "att_cnn": lambda: att_cnn(vocabulary, classes, packed, **sizes),
+        "cnn": lambda: Cnn(vocabulary, classes, packed, True, **{"filters": 300} | sizes),
+        "textcnn": lambda: Cnn(vocabulary, classes, packed, False, **sizes),
+        "dcnn": lambda: Dcnn(vocabulary, classes, **sizes),
+        "lstm": lambda: Lstm(vocabulary, classes, packed, 1, **sizes),
+        "bilstm": lambda: Lstm(vocabulary, classes, packed, 2, **sizes),
+        "capsnet": lambda: CapsNet(vocabulary, classes, form, **sizes),
+        "gru_capsnet": lambda: GruCapsNet(vocabulary, classes, form, **sizes),
+    }[params["model"]]()

@@ -4,14 +4,28 @@ import argparse
 import json
 import statistics
 import timeit
+from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC, LinearSVC
 from tables import Part, read_parts
+
+WORD = r"[^\W_]+"
+
+
+def estimator(params: dict[str, Any], seed: int, threads: int) -> BaseEstimator:
+    """From faultsweep's parameters."""
+    if params["model"] == "random_forest":
+        split = {"max_features": params["feature_share"] or "sqrt", "min_samples_leaf": params["leaf_rows"]}
+        return RandomForestClassifier(params["trees"], n_jobs=threads, random_state=seed, **split)
+    if params["kernel"] == "linear":
+        return LinearSVC(C=params["svm_c"])
+    return SVC(C=params["svm_c"], gamma=1 / (2 * params["rbf_sigma"] ** 2))
 
 
 def raw(part: Part) -> list[str] | np.ndarray:
@@ -27,11 +41,10 @@ def main() -> None:
     parts = read_parts(args.file)
     train, test = raw(parts["train"]), raw(parts["test"])
     is_text = isinstance(train, list)
-    svm = LinearSVC() if is_text else SVC(C=21, gamma=1 / (2 * 0.8**2))
-    model = make_pipeline(
-        TfidfVectorizer(token_pattern=r"[^\W_]+") if is_text else MinMaxScaler((-1, 1)),
-        svm if args.model == "svm" else RandomForestClassifier(n_jobs=args.threads, random_state=0),
-    )
+    params = {"model": args.model, "trees": 100, "feature_share": 0, "leaf_rows": 1}
+    params |= {"kernel": "linear", "svm_c": 1} if is_text else {"kernel": "rbf", "svm_c": 21, "rbf_sigma": 0.8}
+    encoder = TfidfVectorizer(token_pattern=WORD) if is_text else MinMaxScaler((-1, 1))
+    model = make_pipeline(encoder, estimator(params, 0, args.threads))
     fit = statistics.median(timeit.repeat(lambda: model.fit(train, parts["train"].labels), number=1, repeat=5))
     if args.model == "random_forest":
         model[-1].n_jobs = 1  # Threads only slow one row down.

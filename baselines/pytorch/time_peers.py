@@ -14,9 +14,9 @@ from collections.abc import Callable
 
 import torch
 from abc_oselm import Problem, scaled, search
-from att_capsule import AttCapsule, PackedAttCapsule, focal_loss, route, route_factored
+from att_capsule import route, route_factored
 from tables import padded, read_parts, word_ids
-from text_baselines import baseline, cross_entropy, margin_loss
+from text_baselines import loss_of, network
 
 
 def seconds(work: Callable[[], object], args: argparse.Namespace) -> float:
@@ -48,11 +48,8 @@ def text(args: argparse.Namespace) -> dict[str, float]:
         longest = width if args.form == "compiled" else int((tokens[batch] > 0).sum(1).max())
         batches.append((tokens[batch, :longest].to(args.device), labels[batch].to(args.device)))
 
-    kind = PackedAttCapsule if args.form == "packed" else AttCapsule
-    routing = route if args.form == "plain" else route_factored
-    sizes = (len(ids) + 2, part.classes)
-    model = kind(*sizes, routing=routing) if args.model == "att_capsule" else baseline(args.model, *sizes, args.form)
-    model.to(args.device)
+    params = {"model": args.model, "gamma": 3.0}
+    model = network(params, len(ids) + 2, part.classes, args.form).to(args.device)
     optimizer = torch.optim.Adam(model.parameters(), 1e-3, fused=True)
     alpha = torch.ones(part.classes, device=args.device)
 
@@ -60,13 +57,7 @@ def text(args: argparse.Namespace) -> dict[str, float]:
         with torch.autocast(args.device, torch.bfloat16, enabled=args.precision == "bf16"):
             return model(x).float()
 
-    def loss_of(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
-        if args.model.endswith("capsnet"):
-            return margin_loss(forward(x), y)
-        focal = args.model in ("att_capsule", "capsule", "att_cnn", "cnn")
-        return focal_loss(forward(x), y, alpha, 3.0) if focal else cross_entropy(forward(x), y)
-
-    loss = compiled(loss_of, args)
+    loss = compiled(lambda x, y: loss_of(params, forward(x), y, alpha), args)
 
     def train() -> None:
         for x, y in batches:

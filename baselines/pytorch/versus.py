@@ -1,6 +1,8 @@
 """faultsweep beside its peers: each function times both in turn on the same work."""
 
 import functools
+import json
+import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -86,6 +88,22 @@ def whole_sweep(runner: Runner, table: Path, axis: str, last: int, params: dict[
     least_memory = min(other.peak_mib for other in peers.values())
     work = f"Sweep of {axis} 1 to {last}, {table.stem}"
     yield Figure(work, "s", ours.seconds, peer.seconds, name, memory_mib=(ours.peak_mib, least_memory))
+
+
+def first_paper(runner: Runner, table: Path) -> Iterator[Figure]:
+    """Its whole sweep at two epochs and one seed. The peer is not compiled, which it would be anew for every trial."""
+    out = runner.scratch / f"first_paper_{table.stem}"
+    brief = ["--set", "params.epochs=2", "--set", "seeds=[0]"]
+    ours = runner.ours("run", "attention_capsule", "--data", table, "--out", out, *brief)
+    forms = text_peers(runner, table, "fp32")
+    form = max(("plain", "packed"), key=lambda name: forms[name]["train_samples_per_s"])
+    peer = run_together(runner.peer_command("repeat_sweep.py", out, table, "--form", form, "--device", runner.device))
+    trials = json.loads(peer.output).values()
+    work = f"The first paper's {len(trials)} trials, {table.stem}"
+    name = f"{form}, one at a time"
+    yield Figure(work, "s", ours.seconds, peer.seconds, name, memory_mib=(ours.peak_mib, peer.peak_mib))
+    mine, its = (statistics.mean(trial[side]["validation"] for trial in trials) for side in ("faultsweep", "peer"))
+    yield Figure(work, "mean validation macro F1", mine, its, name, higher_is_better=True)
 
 
 def preparation(runner: Runner, job: str, table: Path, library: str, threads: int) -> Iterator[Figure]:
