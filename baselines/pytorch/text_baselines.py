@@ -250,14 +250,15 @@ def network(params: dict[str, Any], vocabulary: int, classes: int, form: str) ->
     names = {"windows": "windows", "filters": "filters", "routing_iterations": "iterations", "pooling": "pooling"}
     sizes = {ours: params[name] for name, ours in names.items() if name in params}
     packed, routing = form == "packed", route if form == "plain" else route_factored
-    as_att_capsule = {"windows": (3, 4, 5), "filters": 300, "capsules": 10, "dim": 12, "iterations": 4}
+    as_cnn: dict[str, Any] = {"windows": (3, 4, 5), "filters": 300}
+    as_capsule: dict[str, Any] = as_cnn | {"capsules": 10, "dim": 12, "iterations": 4}
     return {
         "att_capsule": lambda: (PackedAttCapsule if packed else AttCapsule)(
             vocabulary, classes, routing=routing, **sizes
         ),
-        "capsule": lambda: CapsNet(vocabulary, classes, form, **as_att_capsule | sizes),
+        "capsule": lambda: CapsNet(vocabulary, classes, form, **as_capsule | sizes),
         "att_cnn": lambda: att_cnn(vocabulary, classes, packed, **sizes),
-        "cnn": lambda: Cnn(vocabulary, classes, packed, True, **{"filters": 300} | sizes),
+        "cnn": lambda: Cnn(vocabulary, classes, packed, True, **as_cnn | sizes),
         "textcnn": lambda: Cnn(vocabulary, classes, packed, False, **sizes),
         "dcnn": lambda: Dcnn(vocabulary, classes, **sizes),
         "lstm": lambda: Lstm(vocabulary, classes, packed, 1, **sizes),
