@@ -16,6 +16,8 @@ struct RbfSettings {
   Index most_at_once = 3200;
   /// Up to so many rows the kernel is computed beforehand, at 8 bytes a pair.
   Index most_precomputed = 8192;
+  /// How far a row may end on the wrong side of its margin.
+  double tolerance = 1e-3;
 };
 
 constexpr Index kKernelCacheMegabytes = 200;
@@ -46,12 +48,8 @@ struct PairMachine {
   double offset = 0;
 };
 
-PairMachine fit_at_once(const LibsvmRows& table, const PairRows& pair, const RbfSettings& settings);
-
-/// Only rows on or inside a margin shape the solution. So this is Vapnik's chunking: fit some rows, keep the support
-/// vectors, add the rows that the fit gets most wrong, and repeat until no row left out is inside a margin. That meets
-/// the same optimality conditions as one fit of them all.
-PairMachine fit_in_chunks(Device& cpu, const SparseRows& table, const PairRows& pair, const RbfSettings& settings,
-                          Buffer<double>& memory);
+/// `head_starts`, if given, are added to the rows' decisions.
+PairMachine fit_at_once(const LibsvmRows& table, const PairRows& pair, const RbfSettings& settings,
+                        std::span<const double> head_starts = {});
 
 }  // namespace faultsweep

@@ -1,5 +1,7 @@
 #include "baselines/classical/rbf_training.h"
 
+#include "baselines/classical/rbf_chunks.h"
+
 namespace faultsweep {
 namespace {
 

@@ -5,6 +5,8 @@
 namespace faultsweep {
 namespace {
 
+constexpr double kTolerance = 1e-5;
+
 /// Each row's score for each class, from one call of LIBSVM on all the rows and classes.
 std::vector<float> libsvm_scores(const SparseRows& rows, const std::vector<int>& labels, const RbfSettings& settings) {
   Nodes<svm_node> nodes(rows);
@@ -14,7 +16,7 @@ std::vector<float> libsvm_scores(const SparseRows& rows, const std::vector<int>&
   parameters.kernel_type = RBF;
   parameters.gamma = settings.shape.gamma;
   parameters.cache_size = 10;
-  parameters.eps = 1e-5;
+  parameters.eps = kTolerance;
   parameters.C = settings.cost;
   svm_set_print_string_function([](const char*) {});
   svm_model* fitted = svm_train(&problem, &parameters);
@@ -40,15 +42,17 @@ TEST(Svm, GivesLibsvmsScoresInChunksOrAtOnceAndWithEitherKernel) {
     constexpr Index kRows = 400;
     RandomStream stream({seed, Purpose::kCases});
     const RbfShape shape{2, 2 + stream.below(3), stream.chance(0.2) ? 30 : 0.5};
-    const double cost = stream.chance(0.5) ? 1 : 21;
+    const double cost = std::array{0.05, 1.0, 21.0, 300.0}[stream.below(4)];
+    const double spread = stream.chance(0.5) ? 0.3 : 0.8;  // Classes that overlap put many rows at the whole cost.
     SparseRows rows;
     std::vector<int> labels;
     while (rows.size() < kRows) {
       const int label = labels.emplace_back(stream.chance(0.6) ? 0 : stream.below(shape.classes));
-      rows.add_row(std::array{Entry{0, stream.normal(label, 0.3)}, Entry{1, stream.normal(0, 0.5)}});
+      rows.add_row(std::array{Entry{0, stream.normal(label, spread)}, Entry{1, stream.normal(0, 0.5)}});
     }
     const std::vector<float> expected = libsvm_scores(rows, labels, {shape, cost});
-    for (const RbfSettings& settings : {RbfSettings{shape, cost}, {shape, cost, 100, kRows}, {shape, cost, 100, 40}}) {
+    for (RbfSettings settings : {RbfSettings{shape, cost}, {shape, cost, 100, kRows}, {shape, cost, 100, 40}}) {
+      settings.tolerance = kTolerance;
       const State learned = train_rbf(*open_cpu(2), rows, labels, settings);
       std::vector<float> scores(expected.size());
       RbfMachine(learned, shape).score(rows, view_of(scores, kRows, shape.classes));
