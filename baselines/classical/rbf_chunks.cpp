@@ -1,5 +1,6 @@
 #include "baselines/classical/rbf_chunks.h"
 
+#include <cmath>
 #include <functional>
 #include <numeric>
 #include <utility>
@@ -37,6 +38,8 @@ class Chunks {
   int sign(Index i) const { return i < pair_.of_first ? 1 : -1; }
   bool at_cost(Index i) const { return std::abs(coefficients_[i]) >= settings_.cost; }
   bool is_free(Index i) const { return coefficients_[i] != 0 && !at_cost(i); }
+  /// Whether a coefficient that is at a bound is at its upper one.
+  bool can_fall(Index i) const { return (sign(i) > 0) == at_cost(i); }
 
   /// How far a row is on the right side of its margin, which is the inside for one at the whole cost.
   double slack(Index i) const { return (sign(i) * (sums_[i] - offset_) - 1) * (at_cost(i) ? -1 : 1); }
@@ -56,6 +59,7 @@ class Chunks {
       const Index rows = std::ssize(chunk);
       if (rows > size() * (rows > settings_.most_precomputed ? 1 : 3) / 4) return false;
       add(fit(chunk, tolerance), all_, sums_);
+      if (count(&Chunks::is_free) == 0) offset_ = middle_offset(chunk);
       // Where nearly every row lies on its margin, leaving rows out saves nothing.
       if (round == 0 && count(&Chunks::is_free) > rows * 3 / 4) return false;
       const double worst = worst_left_out(chunk);
@@ -74,6 +78,18 @@ class Chunks {
     std::ranges::copy_if(all_, std::back_inserter(chunk),
                          [&](Index i) { return i % spacing == 0 || i == pair_.of_first; });
     return chunk;
+  }
+
+  /// With no row on a margin a range of offsets is optimal. LIBSVM takes its middle too, unless rounding has left a
+  /// coefficient just off its bound.
+  double middle_offset(const std::vector<Index>& chunk) const {
+    double least = -kInfinity<double>;
+    double most = kInfinity<double>;
+    for (const Index i : chunk) {
+      if (can_fall(i)) least = std::max(least, sums_[i] - sign(i));
+      if (!can_fall(i)) most = std::min(most, sums_[i] - sign(i));
+    }
+    return (least + most) / 2;
   }
 
   /// How far the worst row that is not in `chunk` is on the wrong side.
@@ -106,7 +122,7 @@ class Chunks {
   std::vector<Index> balanced_choice(const std::vector<Index>& others, Index wanted) const {
     // The coefficients sum to zero, so one can rise only as another falls: half are of each kind.
     std::array<std::vector<Index>, 2> kinds;
-    for (const Index i : others) kinds[(sign(i) > 0) == at_cost(i) ? 1 : 0].push_back(i);
+    for (const Index i : others) kinds[can_fall(i) ? 1 : 0].push_back(i);
     const Index half = wanted / 2;
     std::vector<bool> chosen(size());
     for (const std::vector<Index>& kind : kinds) {
@@ -148,8 +164,10 @@ class Chunks {
     const PairMachine machine = fit_at_once(LibsvmRows(cpu_, some, settings, memory_), places, settings, head_starts);
     offset_ = machine.offset;
     for (const Entry& vector : machine.support) {
-      coefficients_[chunk[vector.index]] = vector.value;
-      changes[vector.index].value += vector.value;
+      const double bound = std::round(vector.value / settings_.cost) * settings_.cost;
+      const double value = std::abs(vector.value - bound) < 1e-13 * settings_.cost ? bound : vector.value;
+      coefficients_[chunk[vector.index]] = value;
+      changes[vector.index].value += value;
     }
     return changes;
   }

@@ -61,5 +61,26 @@ TEST(Svm, GivesLibsvmsScoresInChunksOrAtOnceAndWithEitherKernel) {
   });
 }
 
+TEST(Svm, IsUndecidedInChunksWhereEveryRowHasBothLabels) {
+  expect_property([](std::uint32_t seed) {
+    constexpr Index kRows = 400;
+    RandomStream stream({seed, Purpose::kCases});
+    const RbfShape shape{2, 2, 0.8};
+    SparseRows rows;
+    std::vector<int> labels;
+    while (rows.size() < kRows) {
+      const std::array row{Entry{0, stream.normal(0, 0.5)}, Entry{1, stream.normal(0, 0.5)}};
+      for (const int label : {0, 1}) {
+        rows.add_row(row);
+        labels.push_back(label);
+      }
+    }
+    const State learned = train_rbf(*open_cpu(1), rows, labels, {shape, 21, 200});
+    std::vector<float> scores(2 * kRows);
+    RbfMachine(learned, shape).score(rows, view_of(scores, kRows, 2));
+    for (const float score : scores) RC_ASSERT(std::abs(score - 0.5) < 0.01);
+  });
+}
+
 }  // namespace
 }  // namespace faultsweep
