@@ -23,9 +23,9 @@ Trial = Callable[[int, int], Scores]
 
 def capsule_trial(parts: dict[str, Part], args: argparse.Namespace) -> Trial:
     trials = NeuralTrials(parts, args)
-    params = {"model": "att_capsule", "epochs": args.epochs, "batch_size": 64, "learning_rate": 1e-3, "gamma": 3.0}
+    params = {"model": "att_capsule", "batch_size": 64, "learning_rate": 1e-3, "gamma": 3.0}
     params |= {"sigma2": 0.8, "balance": 0.5, "dropout": 0.3, "word_dropout": 0.1}
-    return lambda iterations, seed: trials(params | {"routing_iterations": iterations}, seed)
+    return lambda iterations, seed: trials(params | {"routing_iterations": iterations}, seed, args.epochs)
 
 
 def colony_trial(parts: dict[str, Part], args: argparse.Namespace) -> Trial:

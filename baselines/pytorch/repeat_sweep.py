@@ -1,8 +1,8 @@
-"""Run the trials of a results folder again, one after another, in PyTorch and scikit-learn.
+"""Run the trials of the first paper's shipped sweep again, one after another, in PyTorch and scikit-learn.
 
     repeat_sweep.py results/attention_capsule-rail_accidents rail_accidents.csv
 
-The table is of statements. It prints each trial's macro F1 beside faultsweep's, as JSON.
+Each network gets as many epochs as it had. It prints each trial's macro F1 beside faultsweep's, as JSON.
 """
 
 import argparse
@@ -24,6 +24,7 @@ def main() -> None:
     parser.add_argument("--form", choices=["plain", "compiled", "packed"], default="packed")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
+    parser.add_argument("--shard", type=int, nargs=2, default=[0, 1], metavar=("I", "N"), help="every Nth trial")
     args = parser.parse_args()
 
     keep_freed_memory()
@@ -35,14 +36,14 @@ def main() -> None:
     tf_idf = {name: encoder.transform(raw(part)) for name, part in parts.items()}
 
     repeated = {}
-    for path in sorted(args.results.glob("trials/*.json")):
+    for path in sorted(args.results.glob("trials/*.json"))[args.shard[0] :: args.shard[1]]:
         record = json.loads(path.read_text())
         params, seed = record["params"], record["seed"]
         if params["model"] in ("svm", "random_forest"):
             model = estimator(params, seed, args.threads).fit(tf_idf["train"], parts["train"].labels)
             scores = {name: macro_f1(torch.tensor(model.predict(tf_idf[name])), part) for name, part in parts.items()}
         else:
-            scores = neural(params, seed)
+            scores = neural(params, seed, record["details"]["epochs"])
         ours = {name: record["metrics"][name]["macro_f1"] for name in parts}
         repeated[path.stem] = {"model": params["model"], "peer": scores, "faultsweep": ours}
     print(json.dumps(repeated))

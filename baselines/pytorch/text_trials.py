@@ -29,7 +29,7 @@ def trimmed(tokens: Tensor) -> Tensor:
 
 
 class NeuralTrials:
-    """The trials share their tokens and word vectors. Sizes that no shipped sweep varies stay at their defaults."""
+    """The trials share their tokens and word vectors. What the first paper's sweep leaves alone is at its default."""
 
     def __init__(self, parts: dict[str, Part], args: argparse.Namespace) -> None:
         self.parts, self.args = parts, args
@@ -47,19 +47,22 @@ class NeuralTrials:
 
     @torch.no_grad()
     def score(self, model: nn.Module, name: str) -> float:
-        scores = torch.cat([model.eval()(trimmed(x)) for x in self.tokens[name].split(128)])
-        return macro_f1(scores.argmax(1), self.parts[name])
+        by_length = (self.tokens[name] > 0).sum(1).argsort()
+        scores = torch.cat([model.eval()(trimmed(x)) for x in self.tokens[name][by_length].split(128)])
+        return macro_f1(scores.argmax(1)[by_length.argsort()], self.parts[name])
 
-    def __call__(self, params: dict[str, Any], seed: int) -> Scores:
+    def __call__(self, params: dict[str, Any], seed: int, epochs: int) -> Scores:
         torch.manual_seed(seed)
         model = network(params, len(self.ids) + 2, len(self.sizes), self.args.form)
         model.embed.weight.data[2:] = self.vectors(seed)
         model.embed.register_forward_hook(lambda layer, _, x: F.dropout(x, params["dropout"], layer.training))
+        if share := params.get("feature_dropout"):
+            model.dense.register_forward_pre_hook(lambda layer, x: F.dropout(x[0], share, layer.training))
         forward = compiled(model.to(self.args.device), self.args)
         alpha = torch.where(self.sizes == self.sizes.max(), params["sigma2"], 1.0)
         optimizer = torch.optim.Adam(model.parameters(), params["learning_rate"], fused=True)
         best, kept = -1.0, {}
-        for _ in range(params["epochs"]):
+        for _ in range(epochs):
             model.train()
             for rows in self.order(params["balance"]).split(params["batch_size"]):
                 x = self.tokens["train"][rows]

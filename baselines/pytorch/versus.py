@@ -3,8 +3,9 @@
 import functools
 import json
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from runner import Figure, Finished, Runner, run_together
 
@@ -64,6 +65,14 @@ def colony(runner: Runner, table: Path) -> Iterator[Figure]:
         yield against_best(work, "evaluations/s", (ours, ours["evaluations_per_s"]), peers, "search_evaluations_per_s")
 
 
+def at_a_time(runner: Runner, most: int, arguments: Callable[[int, int], list[Any]]) -> dict[int, Finished]:
+    """A peer in one process on all threads, and dealt out over many. `arguments` are for process i of n."""
+    return {
+        n: run_together(*(runner.peer_command(*arguments(i, n), threads=(runner.threads + i) // n) for i in range(n)))
+        for n in sorted({1, min(runner.threads, most)})
+    }
+
+
 def whole_sweep(runner: Runner, table: Path, axis: str, last: int, params: dict[str, object]) -> Iterator[Figure]:
     """Optuna gets its fastest form, and the better of one process on all threads and the trials dealt out over many."""
     values = list(range(1, last + 1))
@@ -74,17 +83,10 @@ def whole_sweep(runner: Runner, table: Path, axis: str, last: int, params: dict[
         forms = text_peers(runner, table, "fp32")
         form = max(forms, key=lambda name: forms[name]["train_samples_per_s"])
         arguments += ["--form", form, "--epochs", str(params["epochs"])]
-    peers = {}
-    for processes in {1, min(runner.threads, len(trials))}:
-        commands = [
-            runner.peer_command(
-                *arguments, "--trials", *trials[i::processes], threads=(runner.threads + i) // processes
-            )
-            for i in range(processes)
-        ]
-        peers[f"Optuna, {form}, {processes} at a time"] = run_together(*commands)
+    peers = at_a_time(runner, len(trials), lambda i, processes: [*arguments, "--trials", *trials[i::processes]])
     ours = runner.sweep(data={"path": str(table)}, params=params, grid={axis: values})
-    name, peer = min(peers.items(), key=lambda item: item[1].seconds)
+    processes, peer = min(peers.items(), key=lambda item: item[1].seconds)
+    name = f"Optuna, {form}, {processes} at a time"
     least_memory = min(other.peak_mib for other in peers.values())
     work = f"Sweep of {axis} 1 to {last}, {table.stem}"
     yield Figure(work, "s", ours.seconds, peer.seconds, name, memory_mib=(ours.peak_mib, least_memory))
@@ -97,13 +99,15 @@ def first_paper(runner: Runner, table: Path) -> Iterator[Figure]:
     ours = runner.ours("run", "attention_capsule", "--data", table, "--out", out, *brief)
     forms = text_peers(runner, table, "fp32")
     form = max(("plain", "packed"), key=lambda name: forms[name]["train_samples_per_s"])
-    peer = run_together(runner.peer_command("repeat_sweep.py", out, table, "--form", form, "--device", runner.device))
-    trials = json.loads(peer.output).values()
+    arguments = ["repeat_sweep.py", out, table, "--form", form, "--device", runner.device]
+    peers = at_a_time(runner, runner.threads, lambda i, processes: [*arguments, "--shard", i, processes])
+    trials = json.loads(peers[1].output).values()
     work = f"The first paper's {len(trials)} trials, {table.stem}"
-    name = f"{form}, one at a time"
-    yield Figure(work, "s", ours.seconds, peer.seconds, name, memory_mib=(ours.peak_mib, peer.peak_mib))
+    for processes, peer in peers.items():
+        name = f"{form}, {processes} at a time"
+        yield Figure(work, "s", ours.seconds, peer.seconds, name, memory_mib=(ours.peak_mib, peer.peak_mib))
     mine, its = (statistics.mean(trial[side]["validation"] for trial in trials) for side in ("faultsweep", "peer"))
-    yield Figure(work, "mean validation macro F1", mine, its, name, higher_is_better=True)
+    yield Figure(work, "mean validation macro F1", mine, its, form, higher_is_better=True)
 
 
 def preparation(runner: Runner, job: str, table: Path, library: str, threads: int) -> Iterator[Figure]:
