@@ -59,9 +59,10 @@ class Chunks {
       const Index rows = std::ssize(chunk);
       if (rows > size() * (rows > settings_.most_precomputed ? 1 : 3) / 4) return false;
       add(fit(chunk, tolerance), all_, sums_);
-      if (count(&Chunks::is_free) == 0) offset_ = middle_offset(chunk);
+      const Index on_margin = count(&Chunks::is_free);
+      if (on_margin == 0) offset_ = middle_offset(chunk);
       // Where nearly every row lies on its margin, leaving rows out saves nothing.
-      if (round == 0 && count(&Chunks::is_free) > rows * 3 / 4) return false;
+      if (round == 0 && on_margin > rows * 3 / 4) return false;
       const double worst = worst_left_out(chunk);
       if (tolerance <= settings_.tolerance && worst <= tolerance / 2) return true;
       // Exactness is wasted on a fit while the rows outside it are far wrong.
@@ -86,8 +87,12 @@ class Chunks {
     double least = -kInfinity<double>;
     double most = kInfinity<double>;
     for (const Index i : chunk) {
-      if (can_fall(i)) least = std::max(least, sums_[i] - sign(i));
-      if (!can_fall(i)) most = std::min(most, sums_[i] - sign(i));
+      const double limit = sums_[i] - sign(i);
+      if (can_fall(i)) {
+        least = std::max(least, limit);
+      } else {
+        most = std::min(most, limit);
+      }
     }
     return (least + most) / 2;
   }
@@ -105,25 +110,28 @@ class Chunks {
     std::vector<Index> chunk;
     std::vector<Index> others;
     for (const Index i : all_) (is_free(i) || (at_cost(i) && !holding) ? chunk : others).push_back(i);
-    const Index wrong = count_wrong(others);
     std::ranges::stable_sort(others, {}, [&](Index i) { return slack(i); });
-    // Some from the right side come too, since the next fit will move the margins. The rows grow by steps.
     const Index kept = std::ssize(chunk);
-    const Index added = std::min({std::ssize(others), wrong + kept / 4, std::max(kept, settings_.most_at_once / 6)});
-    const std::vector<Index> joining = holding ? balanced_choice(others, std::max(kept, settings_.most_at_once / 3))
-                                               : std::vector(others.begin(), others.begin() + added);
+    const std::vector<Index> joining = holding ? balanced_choice(others, kept) : worst_choice(others, kept);
     chunk.insert(chunk.end(), joining.begin(), joining.end());
     std::ranges::sort(chunk);
     return chunk;
   }
 
-  /// About `wanted` of `others`, which come worst first. The worst lie close together, and a few of them move the
+  /// Which of `others`, which come worst first, join the `kept` rows. Some from the right side do too, since the next
+  /// fit will move the margins. The rows grow by steps.
+  std::vector<Index> worst_choice(const std::vector<Index>& others, Index kept) const {
+    const Index step = std::max(kept, settings_.most_at_once / 6);
+    return {others.begin(), others.begin() + std::min({std::ssize(others), count_wrong(others) + kept / 4, step})};
+  }
+
+  /// The same where rows at the whole cost are left out. The worst lie close together, and a few of them move the
   /// margin for the rest, so the choice is spread over all that are wrong.
-  std::vector<Index> balanced_choice(const std::vector<Index>& others, Index wanted) const {
+  std::vector<Index> balanced_choice(const std::vector<Index>& others, Index kept) const {
     // The coefficients sum to zero, so one can rise only as another falls: half are of each kind.
     std::array<std::vector<Index>, 2> kinds;
     for (const Index i : others) kinds[can_fall(i) ? 1 : 0].push_back(i);
-    const Index half = wanted / 2;
+    const Index half = std::max(kept, settings_.most_at_once / 3) / 2;
     std::vector<bool> chosen(size());
     for (const std::vector<Index>& kind : kinds) {
       const Index reach = std::max(count_wrong(kind), half);
