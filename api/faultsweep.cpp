@@ -7,6 +7,7 @@
 #include "kernels/ops/ridge_costs.h"
 #include "kernels/ops/routing.h"
 #include "kernels/ops/squash.h"
+#include "models/text/words.h"
 
 namespace faultsweep {
 namespace {
@@ -60,6 +61,7 @@ const std::vector<std::string>& Model::features() const { return parts_->saved.f
 
 std::vector<Prediction> Model::predict(std::span<const std::string> statements) {
   if (!features().empty()) throw InputError("this model reads numeric rows, and was given statements");
+  if (!std::ranges::all_of(statements, is_utf8)) throw InputError("a statement is not UTF-8");
   return parts_->predict({statements});
 }
 

@@ -1,14 +1,29 @@
 #include "harness/data/classes.h"
 
+#include <cmath>
+
 #include "harness/data/numbers.h"
 #include "models/input_error.h"
 
 namespace faultsweep {
+namespace {
+
+/// With either decimal mark. Longer codes would be rounded.
+std::optional<double> number_in(std::string name) {
+  std::ranges::replace(name, ',', '.');
+  return name.size() < 16 ? plain_number(name) : std::nullopt;
+}
+
+}  // namespace
+
 std::string name_key(std::string_view name) {
-  const auto number = name.size() < 16 ? plain_number(name) : std::nullopt;  // Longer codes would be rounded.
-  std::string key = number ? fmt::format("{}", *number) : comparable(name);
+  std::string key = comparable(name);
   std::erase(key, ' ');
-  return key;
+  const auto number = number_in(key);
+  if (!number) return key;
+  // Other numbers keep their digits, since 1.1 and 1.10 can be two codes.
+  std::ranges::replace(key, ',', '.');
+  return *number == std::floor(*number) ? fmt::format("{}", *number) : key;
 }
 
 std::vector<int> read_labels(const Table& table, Index column, std::vector<std::string>& names) {
@@ -39,6 +54,16 @@ std::vector<int> read_labels(const Table& table, Index column, std::vector<std::
   std::vector<int> labels(table.rows());
   for (Index row = 0; row < table.rows(); ++row) labels[row] = ids.at(table.cell(row, column));
   return labels;
+}
+
+void note_equal_numbers(Dataset& dataset) {
+  std::map<double, std::string_view> seen;
+  for (const std::string& name : dataset.training.class_names) {
+    const auto number = number_in(name);
+    if (number && !seen.emplace(*number, name).second)
+      dataset.notes.push_back(
+          fmt::format("{} and {} are two classes, though they are one number", quote(seen.at(*number)), quote(name)));
+  }
 }
 
 void choose_normal_class(const DataSpec& spec, Dataset& dataset) {

@@ -127,7 +127,8 @@ void CsvReader::split_quoted(std::string_view text) {
 }
 
 std::string csv_cell(std::string_view text) {
-  const bool signed_number = text.find_first_of("+-") == 0 && plain_number(text.substr(1));
+  const bool signed_number = text.size() > 1 && text.find_first_of("+-") == 0 &&
+                             (plain_number(text.substr(1)) || text.find_first_not_of("0123456789.,", 1) == text.npos);
   std::string cell = fmt::format("{}{}", text.find_first_of("=+-@\t\r") == 0 && !signed_number ? "'" : "", text);
   if (cell.find_first_of(",;\"\r\n") == std::string::npos) return cell;
   std::string quoted(csv_write(nullptr, 0, cell.data(), cell.size()), '\0');

@@ -9,6 +9,7 @@
 #include "harness/data/synthetic.h"
 #include "harness/files.h"
 #include "models/input_error.h"
+#include "models/text/words.h"
 
 namespace faultsweep {
 namespace {
@@ -59,24 +60,38 @@ std::set<Index> ignored_columns(const Table& table, const DataSpec& spec) {
   return ignored;
 }
 
-/// A row number gives the class away in a sorted table. One that is named like it is refused unless it was asked for.
+/// Whether a feature is a different whole number in each row: in order, without gaps, or `in_any_way`.
+bool numbers_the_rows(View<const double, 2> numbers, Index feature, bool in_any_way) {
+  std::vector<double> values;
+  for (Index row = 0; row < numbers.shape[0]; ++row) {
+    const double value = numbers[row][feature];
+    if (value != std::floor(value) || (row > 0 && value == values.back())) return false;
+    values.push_back(value);
+  }
+  if (values.size() < 10) return false;
+  if (std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater())) return true;
+  const auto [least, most] = std::ranges::minmax(values);
+  if (!in_any_way && most - least + 1 != static_cast<double>(values.size())) return false;
+  std::ranges::sort(values);
+  return std::ranges::adjacent_find(values) == values.end();
+}
+
+/// A row number gives the class away in a table that was once sorted. One that is named like it is refused unless it
+/// was asked for.
 void check_for_row_numbers(const DataSpec& spec, View<const double, 2> numbers, Dataset& dataset) {
+  const std::set<std::string> usual = {"id", "idx", "index", "row", "no", "nr", "序号", "编号"};
   for (Index feature = 0; feature < numbers.shape[1] && spec.features.empty(); ++feature) {
-    Index row = 1;
-    // With gaps, where rows have been removed.
-    const auto rises = [&](double step) { return step >= 1 && step == std::floor(step); };
-    while (row < numbers.shape[0] && rises(numbers[row][feature] - numbers[row - 1][feature])) ++row;
     const std::string& name = dataset.training.feature_names[feature];
-    const std::string plain = comparable(name);
-    const bool counts = row == numbers.shape[0] && row >= 10;
-    const std::set<std::string> usual = {"id", "index", "row", "no", "no.", "#"};
-    if (plain.starts_with("unnamed: ") || (counts && usual.contains(plain))) {
+    const std::vector<std::string> words = words_of(name);
+    const bool named_so = words.empty() || usual.contains(words.back()) || usual.contains(comparable(name));
+    const bool counts = numbers_the_rows(numbers, feature, named_so);
+    if (comparable(name).starts_with("unnamed: ") || (counts && named_so)) {
       throw InputError("{}: column {} numbers the rows, which can give their class away; list it in data.ignore",
                        dataset.name, quote(name));
     }
     if (counts)
       dataset.notes.push_back(fmt::format(
-          "feature {} counts the rows, or rises with them; if it is an id or a time, list it in data.ignore",
+          "feature {} counts the rows, or keeps step with them; if it is an id or a time, list it in data.ignore",
           quote(name)));
   }
 }
@@ -155,6 +170,7 @@ Dataset load_dataset(const DataSpec& spec) {
   const Index label_column = table.column(spec.label, "data.label");
   dataset.label_column = table.header()[label_column];
   const std::vector<int> labels = read_labels(table, label_column, data.class_names);
+  note_equal_numbers(dataset);
   const std::set<Index> ignored = ignored_columns(table, spec);
   std::set<Index> reserved = {label_column};
   const std::vector<Part> parts = parts_of(table, spec, labels, ignored, reserved, dataset);

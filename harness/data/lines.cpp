@@ -22,6 +22,10 @@ struct Lines::Source {
     const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor, block.data(), block.size()));
     if (count < 0) throw Unreadable("cannot read {}: {}", name, std::strerror(errno));
     ended = count == 0;
+    if (!std::exchange(begun, true) && std::string_view(block.data(), count).starts_with("\uFEFF") &&
+        ucnv_getType(from.getAlias()) != UCNV_UTF8)
+      throw Unreadable("{} starts with the mark of UTF-8, but {}encoding says {}; leave that out", name, reading.prefix,
+                       quote(reading.encoding));
     const std::size_t before = text.size();
     const char* source = block.data();
     UErrorCode status = U_BUFFER_OVERFLOW_ERROR;
@@ -46,6 +50,7 @@ struct Lines::Source {
   std::array<UChar, 1024> pivot{};
   UChar* pivot_source = pivot.data();
   UChar* pivot_target = pivot.data();
+  bool begun = false;
   bool ended = false;
   bool undecodable = false;
 };

@@ -45,6 +45,19 @@ std::vector<double> by_first_of_group(const std::vector<double>& times, const st
   return ranks;
 }
 
+/// Groups and classes that overlap in time leave some.
+void note_late_training_rows(std::span<const double> times, std::span<const Part> parts, Dataset& dataset) {
+  double first_test = kInfinity<double>;
+  for (std::size_t row = 0; row < times.size(); ++row)
+    first_test = parts[row] == kTest ? std::min(first_test, times[row]) : first_test;
+  Index late = 0;
+  for (std::size_t row = 0; row < times.size(); ++row) late += parts[row] == kTrain && times[row] > first_test ? 1 : 0;
+  if (late > 0)
+    dataset.notes.push_back(fmt::format(
+        "{} of the {} training rows are later than the first test row, so the test is not wholly of the future", late,
+        std::ranges::count(parts, kTrain)));
+}
+
 }  // namespace
 
 std::vector<Part> parts_of(const Table& table, const DataSpec& spec, std::span<const int> labels,
@@ -78,8 +91,11 @@ std::vector<Part> parts_of(const Table& table, const DataSpec& spec, std::span<c
         fmt::format(", in the order of {}{}", quote(spec.order), spec.order_by_class ? " within each class" : "");
     const std::vector<double> times = read_times(table, use(spec.order, "data.order"), spec.reading);
     const std::vector<int> one_stratum(labels.size());
-    return ordered_split(names.empty() ? times : by_first_of_group(times, numbered(names)),
-                         spec.order_by_class ? labels : one_stratum, ratios);
+    std::vector<Part> parts = ordered_split(names.empty() ? times : by_first_of_group(times, numbered(names)),
+                                            spec.order_by_class ? labels : one_stratum, ratios);
+    note_late_training_rows(times, parts, dataset);
+    if (spec.split_seed != 0) dataset.notes.emplace_back("data.split_seed has no effect on a split by order");
+    return parts;
   }
   if (!spec.id.empty()) {
     dataset.split += fmt::format(", by a hash of {}", quote(spec.group.empty() ? spec.id : spec.group));

@@ -46,8 +46,8 @@ std::vector<Part> stratified_split(std::span<const int> labels, const Ratios& ra
   return parts;
 }
 
-// Largest first, each group goes where it adds least to Σ (a part's share of a class)² / the part's ratio, which is
-// lowest when every class keeps the ratios.
+// Each group goes where it adds least to Σ (a part's share of a class)² / the part's ratio, which is lowest when every
+// class keeps the ratios. The largest go first, but only roughly, so that the seed matters.
 std::vector<Part> grouped_split(std::span<const int> labels, std::span<const int> groups, const Ratios& ratios,
                                 std::uint32_t seed) {
   const std::vector<Index> sizes = class_sizes(labels, std::ranges::max(labels) + 1);
@@ -56,8 +56,10 @@ std::vector<Part> grouped_split(std::span<const int> labels, std::span<const int
   for (std::size_t row = 0; row < labels.size(); ++row) shares[groups[row]][labels[row]] += 1.0 / sizes[labels[row]];
   std::vector<int> order(shares.size());
   std::iota(order.begin(), order.end(), 0);
-  RandomStream({seed, Purpose::kSplit}).shuffle(order);
-  std::ranges::stable_sort(order, std::greater(), [&](int group) { return group_sizes[group]; });
+  RandomStream stream({seed, Purpose::kSplit});
+  std::vector<double> turns(order.size());
+  for (const int group : order) turns[group] = static_cast<double>(group_sizes[group]) * stream.uniform(1, 3);
+  std::ranges::stable_sort(order, std::greater(), [&](int group) { return turns[group]; });
 
   std::vector<std::vector<double>> held(ratios.size(), std::vector<double>(sizes.size()));
   std::vector<double> unfilled = ratios;

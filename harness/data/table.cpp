@@ -6,105 +6,15 @@
 
 #include "harness/data/csv.h"
 #include "models/input_error.h"
-#include "models/text/words.h"
 
 namespace faultsweep {
-namespace {
-
-struct Header {
-  char separator = ',';
-  Index line = 0;
-  std::vector<std::string> names;
-};
-
-InputError no_column(const std::string& file_name, const std::string& name, const std::string& key,
-                     std::span<const std::string> names) {
-  return InputError("{} has no column {} ({}); {}", file_name, quote(name), key, suggestion(name, names));
-}
-
-/// The first rows under one separator. A title need not be good CSV, so a line that is not is passed over.
-class Leading {
- public:
-  Leading(Lines& lines, char separator) : lines_(lines), separator_(separator) { restart(0); }
-
-  std::span<const std::string_view> next() {
-    try {
-      return reader_->next();
-    } catch (const Unreadable&) {
-      throw;
-    } catch (const InputError&) {
-      if (!fault) fault = std::current_exception();
-      restart(reader_->line());
-      return kNothing;
-    }
-  }
-  Index line() const { return reader_->line(); }
-
-  std::exception_ptr fault;
-
- private:
-  void restart(Index skipped) {
-    lines_.rewind(skipped);
-    reader_.emplace(lines_, separator_);
-  }
-
-  static constexpr std::array<std::string_view, 1> kNothing = {""};
-  Lines& lines_;
-  char separator_;
-  std::optional<CsvReader> reader_;
-};
-
-Header find_header(Lines& lines, const std::string& anchor, const std::string& key, bool may_stand_alone) {
-  const std::string wanted = comparable(anchor);
-  Header found;
-  Header likeliest;
-  std::exception_ptr fault;
-  // The first row alone at first, so that a pipe need not send more.
-  for (const Index rows_searched : {1, 50}) {
-    for (const char separator : {',', ';', '\t'}) {
-      Leading rows(lines, separator);
-      bool after_name = false;
-      for (Index row = 0; row < rows_searched; ++row) {
-        const auto cells = rows.next();
-        const bool named =
-            std::ranges::any_of(cells, [&](std::string_view cell) { return comparable(cell) == wanted; });
-        Header& best = named ? found : likeliest;
-        const bool wider =
-            cells.size() > best.names.size() && (named || best.names.size() < 2 || rows.line() <= best.line);
-        if (wider) best = {separator, rows.line(), {cells.begin(), cells.end()}};
-        // The name by itself is a title if a wider header follows at once, and otherwise may be the header.
-        if (cells.empty() || (named && cells.size() > 1) || (std::exchange(after_name, named) && may_stand_alone))
-          break;
-      }
-      if (!fault) fault = rows.fault;  // It may only be the wrong separator.
-    }
-    if (found.names.size() > 1) break;
-  }
-  // Nothing separates the cells of a single column.
-  if (found.names.size() == 1) found.separator = '\0';
-  if (!found.names.empty()) return found;
-  if (fault && likeliest.names.size() < 2) std::rethrow_exception(fault);
-  if (likeliest.names.empty()) throw InputError("{} is empty", lines.name());
-  throw no_column(lines.name(), anchor, key, likeliest.names);
-}
-
-}  // namespace
-
-std::string comparable(std::string_view name) {
-  std::string plain = folded(name);
-  std::ranges::replace_if(plain, [](char byte) { return byte == '\t' || byte == '\n'; }, ' ');
-  plain.erase(std::unique(plain.begin(), plain.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
-              plain.end());
-  if (plain.ends_with(' ')) plain.pop_back();
-  return plain.starts_with(' ') ? plain.substr(1) : plain;
-}
 
 Table::Table(Lines lines, const std::string& anchor, const std::string& key, bool may_stand_alone)
     : lines_(std::move(lines)) {
   const Header found = find_header(lines_, anchor, key, may_stand_alone);
   header_line_ = found.line;
   header_ = found.names;
-  while (header_.size() > 1 && header_.back().empty()) header_.pop_back();
+  for (; header_.size() > 1 && header_.back().empty(); ++unnamed_at_end_) header_.pop_back();
   for (const std::string& name : header_) comparable_header_.push_back(comparable(name));
   separator_ = found.separator;
   lines_.rewind(header_line_ - 1);
@@ -141,6 +51,12 @@ bool Table::read_row() {
   auto cells = reader_->next();
   if (cells.empty()) return false;
   while (cells.size() > header_.size() && cells.back().empty()) cells = cells.first(cells.size() - 1);
+  if (cells.size() > header_.size() && cells.size() <= header_.size() + unnamed_at_end_) {
+    throw InputError(
+        "{}, line {}: {} is under a column that has no name; name it, or put quotes round a cell that holds the "
+        "separator",
+        file_name(), reader_->line(), quote(cells.back()));
+  }
   if (cells.size() != header_.size()) {
     throw InputError("{}, line {}: the row has {} cells, but the header on line {} has {}{}", file_name(),
                      reader_->line(), cells.size(), header_line_, header_.size(),

@@ -3,19 +3,16 @@
 #include <cstdint>
 
 #include "harness/data/csv.h"
+#include "harness/data/header.h"
 
 namespace faultsweep {
 
 constexpr std::size_t kLargestTable = std::size_t{1} << 30;
 
-/// A name as it is compared: folded, with each run of spaces as one.
-std::string comparable(std::string_view name);
-
 /// The cells of a CSV file as text: all its rows, or the next few.
 class Table {
  public:
-  /// Finds the header: the first row, with the one of comma, semicolon and tab, that has a cell named `anchor`.
-  /// `key` says in a message where that name came from. With `may_stand_alone`, it may be the only column.
+  /// See find_header.
   Table(Lines lines, const std::string& anchor, const std::string& key, bool may_stand_alone = false);
 
   /// Reads the rows that are left. Throws InputError if there are none, or over 1 GiB of them.
@@ -54,6 +51,7 @@ class Table {
   std::optional<CsvReader> reader_;
   char separator_ = ',';
   Index header_line_ = 0;
+  std::size_t unnamed_at_end_ = 0;
   Index long_rows_ = 0;
   Index first_long_row_ = 0;
   std::vector<std::string> header_;

@@ -28,23 +28,36 @@ class Scanner {
     return value;
   }
 
+  /// An English month's name, whole or in three letters, as its number, or −1.
+  int month() {
+    constexpr std::array<std::string_view, 12> kNames = {"january",   "february", "march",    "april",
+                                                         "may",       "june",     "july",     "august",
+                                                         "september", "october",  "november", "december"};
+    const auto* found =
+        std::ranges::find_if(kNames, [&](std::string_view name) { return skip_any({name, name.substr(0, 3)}); });
+    return found == kNames.end() ? -1 : static_cast<int>(found - kNames.begin()) + 1;
+  }
+
  private:
   std::string_view text_;
 };
 
 /// Seconds since midnight in UTC.
 std::optional<double> clock_time(Scanner& cell) {
+  const bool morning = cell.skip("上午");
+  const bool afternoon = cell.skip("下午");
+  cell.skip(" ");
   int hours = cell.digits(2);
-  const int minutes = cell.skip(":") ? cell.digits(2) : -1;
-  double seconds = cell.skip(":") ? cell.digits(2) : 0;
+  const int minutes = cell.skip_any({":", "时"}) ? cell.digits(2) : -1;
+  double seconds = cell.skip_any({":", "分"}) && !cell.done() ? cell.digits(2) : 0;
   if (hours < 0 || hours > 24 || minutes < 0 || minutes > 59 || seconds < 0 || seconds > 60) return std::nullopt;
   if (cell.skip_any({".", ","})) {
     double place = 1;
     for (int digit = cell.digits(1); digit >= 0; digit = cell.digits(1)) seconds += digit * (place /= 10);
   }
-  cell.skip(" ");
-  if (cell.skip("am")) hours %= 12;
-  if (cell.skip("pm")) hours = hours % 12 + 12;
+  cell.skip_any({" ", "秒"});
+  if (morning || cell.skip("am")) hours %= 12;
+  if (afternoon || cell.skip("pm")) hours = hours % 12 + 12;
   if (const int ahead = cell.skip("+") ? 1 : cell.skip("-") ? -1 : 0; ahead != 0) {
     seconds -= ahead * 3600 * cell.digits(2);
     cell.skip(":");
@@ -59,7 +72,12 @@ std::optional<double> moment(std::string_view text, bool day_first) {
   Scanner cell(plain);
   std::array<int, 3> fields{};
   for (int i = 0; i < 3; ++i) {
-    fields[i] = i == 0 || cell.skip_any({"-", "/", ".", "年", "月"}) ? cell.digits(4) : -1;
+    if (i > 0 && !cell.skip_any({"-", "/", ".", "年", "月", ", ", " "})) return std::nullopt;
+    fields[i] = cell.digits(4);
+    if (fields[i] < 0 && i < 2) {
+      fields[i] = cell.month();
+      day_first = i == 1;
+    }
     if (fields[i] < 0) return std::nullopt;
   }
   if (fields[0] < 100) fields = {fields[2], fields[day_first ? 1 : 0], fields[day_first ? 0 : 1]};

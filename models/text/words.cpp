@@ -3,6 +3,7 @@
 #include <unicode/brkiter.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
+#include <unicode/ustring.h>
 
 #include <algorithm>
 #include <memory>
@@ -39,6 +40,12 @@ void add_run(std::string_view run, std::vector<std::string>& words) {
 }
 
 }  // namespace
+
+bool is_utf8(std::string_view text) {
+  UErrorCode status = U_ZERO_ERROR;
+  u_strFromUTF8(nullptr, 0, nullptr, text.data(), static_cast<int>(text.size()), &status);
+  return status != U_INVALID_CHAR_FOUND;
+}
 
 std::string folded(std::string_view text) {
   std::string result;

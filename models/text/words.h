@@ -6,6 +6,8 @@
 
 namespace faultsweep {
 
+bool is_utf8(std::string_view text);
+
 /// UTF-8 text without differences of case or of form, such as full-width letters and combining accents.
 std::string folded(std::string_view text);
 

@@ -45,6 +45,8 @@ TEST_F(Tables, OtherWaysOfSavingItGiveTheSameRows) {
            "line\nheat;load;label;split\n1,5;1\u00A0200;ok;train\nHEAT;Load;Label;split\n-2;0,25;hot;train\n3;4;ok;"
            "test\n",
            "heat\tload\tlabel\tsplit\n1.5\t1200\tok\ttrain\n-2\t.25\thot\ttrain\n3\t4\tok\ttest\n",
+           "Label;Rig 3;;\nDate;May;;\n;;;\nheat;load;label;split\n1,5;1200;ok;train\n-2;0,25;hot;train\n3;4;ok;test\n",
+           "Label,,,\nheat,load,label,split\n1.5,1200,ok,train\n-2,0.25,hot,train\n3,4,ok,test\n",
            "Axle report, "
            "May\n,,,\n\nheat,load,label,split,,\n1.5,1200,ok,train,,\n,,,,,\n-2,0.25,hot,train,,\n3,4,ok,test,,\n\n",
            " heat , load , Label , SPLIT\n +1.5 ,1.2E3, ok\u00A0, Train\n−2,0.25,\" hot \",TRAINING\n3,4,ok,Test\n",
@@ -72,6 +74,7 @@ TEST_F(Tables, OtherEncodingsAreReadOnlyWhenNamed) {
   const std::string latin = "text,label,split\na,x,train\ncaf\xE9,y,train\nb,x,test\n";
   EXPECT_THAT(refusal(latin), AllOf(HasSubstr("line 3"), HasSubstr("data.encoding")));
   EXPECT_THAT(load(latin, R"(, "encoding": "windows-1252")").training.train.texts, ElementsAre("a", "café"));
+  EXPECT_THAT(refusal("\uFEFFid,text,label\n", R"(, "encoding": "windows-1252")"), HasSubstr("the mark of UTF-8"));
   std::string wide;
   for (const char letter : std::string_view(kClean)) wide += {letter, '\0'};
   EXPECT_THAT(refusal(wide), HasSubstr("UTF-16"));
@@ -104,6 +107,11 @@ TEST_F(Tables, EachFaultIsNamedWithItsPlace) {
            {"x,label\n1,1\n2,1.0\n", "another spelling"},
            {"x,label\n1,hot box\n2,hotbox\n", "another spelling"},
            {"x;label\n2.400;a\n717;b\n", "the point in \"2.400\" may mark"},
+           {"x\tlabel\n2.400\ta\n717\tb\n", "the point in \"2.400\" may mark"},
+           {"x;label\n1;1\n2;1,0\n", "another spelling"},
+           {"x;label\n1;0.5\n2;0,5\n", "another spelling"},
+           {"Label;Rig 3\n\nx;label\n1;a\n2;b\n", "lines 1 and 3 both hold \"Label\""},
+           {"x,label,\n1,a,\n2,b,checked\n", "line 3: \"checked\" is under a column that has no name"},
            {"x,label\n1,a\nlabel,x\nb,2\n", "in another order"},
            {"Unnamed: 0,x,label\n5,1,a\n3,2,b\n", "numbers the rows"},
            {"text\tlabel\n\"ATP\" failed\ta\nfoo\tb\nbar 5\"\ta\n", "line 2: a cell has text after its closing quote"},
@@ -145,6 +153,30 @@ TEST_F(Tables, WhatCouldMisleadIsRefusedOrNamed) {
   EXPECT_THAT(refusal("ID,x,label\n" + rows + "77,1,b\n"), HasSubstr("numbers the rows"));
 }
 
+TEST_F(Tables, RowNumbersAreFoundInAnyOrder) {
+  for (const int step : {1, 30, 7}) {  // Rising, falling and shuffled.
+    std::string rows;
+    for (int row = 1; row <= 30; ++row)
+      rows += fmt::format("{},{},{}\n", row * step % 31, row % 4, row < 20 ? "a" : "b");
+    for (const std::string name : {"id", "Nr.", "#", "record_id", "序号"})
+      EXPECT_THAT(refusal(name + ",x,label\n" + rows), HasSubstr("numbers the rows")) << name << step;
+    EXPECT_THAT(load("cycle,unit_id,label\n" + rows).notes, ElementsAre(HasSubstr("\"cycle\" counts the rows")));
+  }
+}
+
+TEST_F(Tables, CodesThatAreOneNumberAreTwoClasses) {
+  const Dataset dataset = load("x,label,split\n1,1.1,train\n2,1.10,train\n3,1.10,test\n");
+  EXPECT_THAT(dataset.training.class_names, ElementsAre("1.1", "1.10"));
+  EXPECT_THAT(dataset.notes, testing::Contains(HasSubstr("are two classes")));
+}
+
+TEST_F(Tables, AHeaderMayHoldALineBreakAndFollowManyBlankRows) {
+  std::string blanks;
+  for (int row = 0; row < 100; ++row) blanks += ";;\n";
+  EXPECT_THAT(load(blanks + "\"heat\n(C)\";label;split\n1;a;train\n2;b;train\n3;a;test\n").training.feature_names,
+              ElementsAre("heat\n(C)"));
+}
+
 TEST(Csv, AnyCellsComeBackAsTheyWereWritten) {
   expect_property([] {
     const auto inside = rc::gen::container<std::string>(rc::gen::elementOf(std::string("a \",;\n\t")));
@@ -164,6 +196,7 @@ TEST(Csv, AFormulaIsWrittenAsText) {
   EXPECT_EQ(csv_cell("=1+1"), "'=1+1");
   EXPECT_EQ(csv_cell("-1+1"), "'-1+1");
   EXPECT_EQ(csv_cell("-1"), "-1");
+  EXPECT_EQ(csv_cell("-0,5"), "\"-0,5\"");
 }
 
 TEST(Split, KeepsTheRatiosInEveryClassAndTrainsOnAll) {

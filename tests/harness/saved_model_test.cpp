@@ -79,16 +79,23 @@ TEST_F(SavedModels, PredictFindsColumnsByNameInAnyFormOfTable) {
 
 TEST_F(SavedModels, PredictAnswersEachRowOfAPipeAsItComesAndShowsWords) {
   sweep("logs", {"att_cnn"});
-  const Result result = shell(R"(mkfifo rows; faultsweep predict logs/best.model --words 2 < rows > answers &
-      exec 3> rows; printf 'Export\ntext\nRadar, radar\n\nno display' >&3
-      for wait in $(seq 3000); do [ $(wc -l < answers) = 2 ] && break; sleep 0.01; done; cat answers; exec 3>&-; wait)");
-  EXPECT_THAT(result.out, testing::MatchesRegex("label,score,words\n[A-Z0-9]+,[0-9.]+,radar 1.00\n"));
+  for (const char* rows : {R"(Export\ntext\nRadar, radar\n\nno display)", R"(Export\nid;text\n1;Radar, radar\n2;no)"}) {
+    const Result result = shell(fmt::format(
+        R"(rm -f rows; mkfifo rows; : > answers; faultsweep predict logs/best.model --words 2 < rows > answers &
+      exec 3> rows; printf '{}' >&3
+      for wait in $(seq 3000); do [ $(wc -l < answers) = 2 ] && break; sleep 0.01; done; cat answers; exec 3>&-; wait)",
+        rows));
+    EXPECT_THAT(result.out, testing::MatchesRegex("label,score,words\n[A-Z0-9]+,[0-9.]+,radar 1.00\n"));
+  }
   const auto predict = [&](const char* table) {
     return shell(fmt::format("printf '{}' | faultsweep predict logs/best.model", table));
   };
   EXPECT_EQ(std::ranges::count(predict(R"(Export\ntext\na\nno display, text\nb, c\n)").out, '\n'), 4);
   EXPECT_EQ(std::ranges::count(predict(R"(Text\nid,text\n1,a\n)").out, '\n'), 2);
   EXPECT_THAT(predict(R"(id,text\n1,"a\n2,bolt 5"\n)").error, HasSubstr("stray quote"));
+  EXPECT_THAT(predict(R"(Text;January\n\nid;text\n1;a\n)").error, HasSubstr("either may be the header"));
+  EXPECT_THAT(refusal_of([&] { Model(folder / "logs/best.model").predict(std::vector<std::string>{"caf\xE9"}); }),
+              HasSubstr("not UTF-8"));
 }
 
 TEST_F(SavedModels, UpdateAddsANewClassAndNeverOverwrites) {

@@ -51,6 +51,12 @@ TEST_F(Splits, OrderTrainsOnTheEarliestAndTestsOnTheLatest) {
   EXPECT_THAT(rows_of(load(15, R"("order": "time", "order_by_class": true)"), kTest), ElementsAre(0, 1, 2));
 }
 
+TEST_F(Splits, TrainingRowsThatAreLaterThanATestRowAreCounted) {
+  const auto has_late_rows = testing::Contains(HasSubstr("training rows are later than the first test row"));
+  EXPECT_THAT(load(130, R"("order": "time", "group": "train")").notes, has_late_rows);
+  EXPECT_THAT(load(130, R"("order": "time")").notes, testing::Not(has_late_rows));
+}
+
 TEST_F(Splits, AnIdKeepsItsPartAsTheTableGrows) {
   const Dataset small = load(100, R"("id": "key")");
   const Dataset large = load(900, R"("id": "key")");
@@ -93,6 +99,15 @@ TEST(GroupedSplit, FillsEveryPartAndKeepsGroupsWhole) {
   });
 }
 
+TEST(GroupedSplit, TheSeedMattersWhereNoTwoGroupsAreOfOneSize) {
+  std::vector<int> groups;
+  for (int group = 0; group < 12; ++group) groups.insert(groups.end(), 20 + 3 * group, group);
+  const std::vector<int> labels(groups.size());
+  std::set<std::vector<Part>> splits;
+  for (std::uint32_t seed = 0; seed < 5; ++seed) splits.insert(grouped_split(labels, groups, {6, 2, 2}, seed));
+  EXPECT_EQ(splits.size(), 5);
+}
+
 std::vector<double> times_in(const std::string& cells) {
   Table table({"time\tlabel\n" + cells, "t"}, "label", "");
   table.read_all();
@@ -100,8 +115,10 @@ std::vector<double> times_in(const std::string& cells) {
 }
 
 TEST(Times, AreReadAsPeopleWriteThemUnlessThatIsAmbiguous) {
-  for (const char* time : {"2024-03-31 15:04:05", "2024/3/31 15:04:05.0", "31.03.2024 15:04:05", "3/31/2024 3:04:05 PM",
-                           "2024-03-31T17:04:05+02:00", "2024-03-31T15:04:05Z", "2024年3月31日 15:04:05"})
+  for (const char* time :
+       {"2024-03-31 15:04:05", "2024/3/31 15:04:05.0", "31.03.2024 15:04:05", "3/31/2024 3:04:05 PM",
+        "2024-03-31T17:04:05+02:00", "2024-03-31T15:04:05Z", "2024年3月31日 15:04:05", "2024/3/31 下午 3:04:05",
+        "2024年3月31日 15时04分05秒", "31-Mar-2024 15:04:05", "March 31, 2024 3:04:05 pm"})
     EXPECT_THAT(times_in(fmt::format("{}\ta", time)), ElementsAre(1711897445)) << time;
   EXPECT_THAT(times_in("1,5\ta\n-2\ta"), ElementsAre(1.5, -2));
   EXPECT_THAT(refusal_of([] { times_in("01/02/2024\ta\n02/01/2024\ta"); }), HasSubstr("the day or the month first"));
