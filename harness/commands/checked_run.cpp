@@ -6,6 +6,7 @@
 
 #include "harness/columns.h"
 #include "harness/data/description.h"
+#include "harness/run/plan.h"
 
 namespace faultsweep {
 namespace {
@@ -45,6 +46,28 @@ CheckedRun::CheckedRun(const RunOptions& options)
 
 void CheckedRun::require_cpu() const {
   for (const std::size_t stage : stages) require_fp32(planned[stage]);
+}
+
+std::optional<SweepOutcome> CheckedRun::last_run() const {
+  try {
+    return read_outcome(store);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+std::vector<std::string> CheckedRun::replaced_keys() const {
+  const auto last = stages.size() < sweep.stages.size() ? last_run() : std::nullopt;
+  std::vector<std::string> keys = store.keys();
+  if (!last) return keys;
+  std::set<std::string> used;
+  for (const StageOutcome& stage : last->stages) {
+    if (std::ranges::none_of(stages, [&](std::size_t index) { return sweep.stages[index].name == stage.name; }))
+      continue;
+    for (const ConfigurationOutcome& result : stage.configurations) used.insert(result.keys.begin(), result.keys.end());
+  }
+  std::erase_if(keys, [&](const std::string& key) { return !used.contains(key); });
+  return keys;
 }
 
 void CheckedRun::print() const {

@@ -13,6 +13,10 @@ struct CheckedRun {
   void require_cpu() const;
   /// Describes the data and lists the trials.
   void print() const;
+  /// The last run in the folder, if there is one that can be read.
+  std::optional<SweepOutcome> last_run() const;
+  /// The records that --fresh replaces: all, or where only some stages run, those that they had.
+  std::vector<std::string> replaced_keys() const;
 
   Sweep sweep;
   /// Every stage, or the one named and those that it starts from, but for any whose winner may be assumed.

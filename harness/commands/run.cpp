@@ -41,6 +41,8 @@ ExitStatus run_command(const RunOptions& options) {
   if (!scheduler.device().gpu) run.require_cpu();
   Stop::catch_signals();
   run.store.claim();
+  // Or, if this run were cut short, the next would take old records for its own.
+  if (options.fresh) run.store.set_aside(run.replaced_keys());
   Coordinator coordinator(run.sweep, run.dataset, scheduler, run.store,
                           {run.stages, options.fresh, shard, options.trials_only});
   for (const DeviceChoice& device : scheduler.devices()) fmt::print(stderr, "device: {}\n", device.description());

@@ -1,10 +1,9 @@
-
 #include <fmt/format.h>
-
-#include <ctime>
 
 #include "harness/commands/checked_run.h"
 #include "harness/process.h"
+#include "harness/run/plan.h"
+#include "harness/run/summary.h"
 
 namespace faultsweep {
 namespace {
@@ -94,6 +93,27 @@ class Chain {
   std::vector<std::string> jobs_;
 };
 
+void add_stages(const CheckedRun& run, const SubmitOptions& options, std::size_t array_limit, Chain& chain) {
+  for (const std::size_t index : run.stages) {
+    const SweepStage& stage = run.sweep.stages[index];
+    const std::size_t trials = run.planned[index].size() * run.sweep.seeds.size();
+    const std::size_t shards = stage.search.adaptive() ? 1 : std::min({options.shards, array_limit, trials});
+    const std::string flags =
+        fmt::format(" --trials-only --stage={} --shard=\"$SLURM_ARRAY_TASK_ID/{}\"", shell_word(stage.name), shards);
+    chain.add(run.sweep.name + ":" + stage.name, shards, script_for(options, run.store.folder(), flags), false);
+  }
+}
+
+/// Jobs may wait all night, and until they run the last results must not pass for theirs.
+void mark_unfinished(const CheckedRun& run) {
+  run.store.withdraw();
+  auto last = run.last_run();
+  if (!last) return;
+  last->interrupted = true;
+  write_plan(*last, run.store);
+  write_summary(*last, run.store.folder());
+}
+
 }  // namespace
 
 ExitStatus submit_command(const SubmitOptions& options) {
@@ -105,31 +125,28 @@ ExitStatus submit_command(const SubmitOptions& options) {
   const std::filesystem::path& out = run.store.folder();
   const std::size_t limit = array_limit();
   if (limit == 0) throw InputError("this cluster allows no job arrays; submit `faultsweep run` as a plain job");
+  std::vector<std::string> replaced;
   if (!options.run.dry_run) {
-    // Jobs cannot tell each other's new records from old ones, so the old ones go aside.
-    if (options.run.fresh && std::filesystem::exists(out / "trials"))
-      std::filesystem::rename(out / "trials", out / fmt::format("trials-until-{}", std::time(nullptr)));
     run.store.claim();
     std::filesystem::create_directories(out / "slurm");
+    // Jobs cannot tell each other's new records from old ones, so the old ones go aside.
+    if (options.run.fresh) replaced = run.replaced_keys();
+    run.store.set_aside(replaced);
   }
-  std::error_code absent;
-  const auto last_report = std::filesystem::last_write_time(out / "report.html", absent);
   Chain chain(options, out / "slurm");
-  for (const std::size_t index : run.stages) {
-    const SweepStage& stage = run.sweep.stages[index];
-    const std::size_t shards =
-        stage.search.adaptive() ? 1
-                                : std::min({options.shards, limit, run.planned[index].size() * run.sweep.seeds.size()});
-    const std::string flags =
-        fmt::format(" --trials-only --stage={} --shard=\"$SLURM_ARRAY_TASK_ID/{}\"", shell_word(stage.name), shards);
-    chain.add(run.sweep.name + ":" + stage.name, shards, script_for(options, out, flags), false);
+  try {
+    add_stages(run, options, limit, chain);
+  } catch (const InputError&) {
+    run.store.bring_back(replaced);
+    throw;
   }
+  if (!options.run.dry_run) mark_unfinished(run);
   // It is a whole run, so it also does whatever a lost shard left.
   const std::string stage = options.run.stage.empty() ? "" : " --stage=" + shell_word(options.run.stage);
   const int status = chain.add(run.sweep.name + ":report", 0, script_for(options, out, stage), options.wait);
   if (options.run.dry_run) return kDone;
   // sbatch has nothing to say against a job that was cancelled before it started.
-  if (options.wait && std::filesystem::last_write_time(out / "report.html", absent) == last_report)
+  if (options.wait && !std::filesystem::exists(out / "report.html"))
     throw std::runtime_error(fmt::format("the last job wrote no report; see the logs in {}", (out / "slurm").string()));
   fmt::print("Results {} in {}, and logs in {}\n", options.wait ? "are" : "will be", out.string(),
              (out / "slurm").string());

@@ -4,13 +4,11 @@
 
 #include <cmath>
 
+#include "harness/compare/speeds.h"
 #include "harness/run/outcome.h"
 
 namespace faultsweep {
 namespace {
-
-/// A change counts once it is so many standard errors.
-constexpr double kErrors = 3;
 
 double or_zero(double value) { return std::isfinite(value) ? value : 0; }
 
@@ -32,78 +30,19 @@ double noise_between(const Score& before, const Score& after) {
   return kErrors * (paired ? std::min(redrawn, standard_error(changes)) : redrawn);
 }
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
-}
-
-/// A standard deviation that a few outliers do not change.
-double scatter(std::vector<double> values) {
-  const double middle = median(values);
-  for (double& value : values) value = std::abs(value - middle);
-  return 1.4826 * median(values);
-}
-
-/// Logarithms of a new time over an old one.
-struct Slowdowns {
-  std::vector<double> changes;
-  double own_noise = 0;  ///< What repeating the work within one run shows.
-};
-
-// Other work on the machine only ever adds time, so the quickest repetition is the truest.
-void add_times(const Measured& before, const Measured& after, bool repetitions, Slowdowns& family) {
-  if (before.seconds.empty() || after.seconds.empty()) return;
-  if (!repetitions && before.seconds.size() == after.seconds.size()) {
-    for (std::size_t seed = 0; seed < before.seconds.size(); ++seed)
-      family.changes.push_back(std::log(after.seconds[seed] / before.seconds[seed]));
-    return;
-  }
-  family.changes.push_back(std::log(std::ranges::min(after.seconds) / std::ranges::min(before.seconds)));
-  for (const Measured* result : {&before, &after})
-    family.own_noise =
-        std::max(family.own_noise, std::log(median(result->seconds) / std::ranges::min(result->seconds)));
-}
-
-void compare_speeds(const std::map<std::string, Slowdowns>& families, double threshold, Differences& found) {
-  std::vector<double> all;
-  std::vector<double> middles;
-  for (const auto& [name, family] : families) {
-    all.insert(all.end(), family.changes.begin(), family.changes.end());
-    if (!family.changes.empty()) middles.push_back(median(family.changes));
-  }
-  if (all.empty()) return;
-  const auto percent = [](double change) { return 100 * std::expm1(change); };
-  const auto test = [&](const std::string& what, double change, double noise) {
-    if (change > std::log1p(threshold) && change > noise)
-      found.faults.push_back(
-          fmt::format("slower: {} takes {:.0f}% longer (noise {:.0f}%)", what, percent(change), percent(noise)));
-  };
-  const auto noise_of_median = [](const std::vector<double>& changes) {
-    return kErrors * 1.25 * scatter(changes) / std::sqrt(changes.size());
-  };
-  found.remarks.push_back(
-      fmt::format("{} times compared; the median changed by {:+.1f}%", all.size(), percent(median(all))));
-  if (middles.size() > 1) test("the whole run", median(all), noise_of_median(all));
-  // Among many, one will stray by chance. How far the others strayed shows how far that can be.
-  const double straying = middles.size() > 4 ? 2 * kErrors * scatter(middles) : 0;
-  for (const auto& [name, family] : families) {
-    if (!family.changes.empty())
-      test(name, median(family.changes),
-           std::max({kErrors * family.own_noise, noise_of_median(family.changes), straying}));
-  }
-}
-
 }  // namespace
 
 Differences differences(const Results& old_results, const Results& new_results, const Thresholds& thresholds) {
   Differences found;
   if (!new_results.complete)
     found.faults.emplace_back("incomplete: the new run has trials or benchmarks that are missing or failed");
+  if (!old_results.complete)
+    found.remarks.emplace_back("the old run is incomplete, so only what it finished is compared");
   if (new_results.seeds < old_results.seeds)
     found.faults.push_back(
         fmt::format("missing: {} of the {} seeds", old_results.seeds - new_results.seeds, old_results.seeds));
   const std::multimap<std::string, Measured> newer(new_results.results.begin(), new_results.results.end());
-  std::map<std::string, Slowdowns> families;
+  Speeds speeds(thresholds.slowdown, old_results.is_bench);
   std::size_t scores = 0;
   for (const auto& [name, before] : old_results.results) {
     const auto [first, end] = newer.equal_range(name);
@@ -118,7 +57,7 @@ Differences differences(const Results& old_results, const Results& new_results, 
     const Measured& after = std::max_element(first, end, [&](const auto& a, const auto& b) {
       return claim(a.second) < claim(b.second);
     })->second;
-    if (thresholds.speeds) add_times(before, after, old_results.is_bench, families[before.family]);
+    if (thresholds.speeds) speeds.add(name, before, after);
     for (const auto& [metric, score] : thresholds.scores ? before.scores : decltype(before.scores)()) {
       const Score& now = after.scores.at(metric);
       const double noise = noise_between(score, now);
@@ -129,7 +68,7 @@ Differences differences(const Results& old_results, const Results& new_results, 
     }
   }
   if (scores > 0) found.remarks.push_back(fmt::format("{} scores compared", scores));
-  compare_speeds(families, thresholds.slowdown, found);
+  speeds.report(found);
   return found;
 }
 

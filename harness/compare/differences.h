@@ -4,6 +4,9 @@
 
 namespace faultsweep {
 
+/// A change counts once it is so many standard errors.
+constexpr double kErrors = 3;
+
 struct Thresholds {
   double score_drop = 0.01;
   /// As a share of the old time. Whole runs on a shared machine differ by up to a tenth.

@@ -17,6 +17,7 @@ Measured result_of(const Json& entry, const SweepOutcome& outcome) {
   Measured result{entry.at("params").at("model"), entry.at("winner")};
   result.params = json_text(entry.at("params"));
   result.validation = number_or_undefined(entry.at("metrics").at("validation").at(outcome.objective.name).at("mean"));
+  result.fit_seconds = number_or_undefined(entry.at("timing").at("fit_seconds").at("mean"));
   for (const std::string& metric : objective_names()) {
     const Json& statistic = entry.at("metrics").at("test").at(metric);
     Score& score = result.scores[metric] = {number_or_undefined(statistic.at("mean")),

@@ -25,6 +25,7 @@ struct Measured {
   std::map<std::string, double> counters = {};
   std::string params = {};
   double validation = 0;
+  double fit_seconds = 0;
 };
 
 struct Results {

@@ -14,7 +14,6 @@ namespace {
 /// Okabe and Ito's colours, which colour-blind readers can tell apart. Each series has a shape of its own as well.
 constexpr std::array kColours = {"#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#666666"};
 constexpr std::array kShapes = {7, 5, 9, 11, 15, 13, 4, 8};
-constexpr int kLetterPixels = 7;
 
 /// gnuplot reads markup, formats and shell commands in its strings, so it never sees ours. It lays out stand-ins of
 /// the same width, and the text takes their places in the SVG.
@@ -41,10 +40,17 @@ class StandIns {
   std::vector<std::string> texts_;
 };
 
+int pixels_of(const std::string& text) {
+  const auto count = [&](std::string_view letters) {
+    return std::ranges::count_if(text, [&](char letter) { return letters.find(letter) != std::string_view::npos; });
+  };
+  return static_cast<int>(7 * display_width(text) + 2 * count("ABCDEFGHKMNOPQRSUVWXYZ&#") + 3 * count("MWmw@%"));
+}
+
 int widest(const std::vector<std::string>& texts, std::size_t most) {
-  std::size_t width = 0;
-  for (const std::string& text : texts) width = std::max(width, display_width(shortened(text, most)));
-  return static_cast<int>(width) * kLetterPixels;
+  int width = 0;
+  for (const std::string& text : texts) width = std::max(width, pixels_of(shortened(text, most)));
+  return width;
 }
 
 class Script {
@@ -183,13 +189,13 @@ class Script {
       plots_.push_back(fmt::format("{0}:(0):2:($1-{1}):($1+{1}) with boxxyerror fillstyle solid {4} noborder {2} {3}",
                                    data, 0.46 * thickness, colour, title, index < kColours.size() ? 0.85 : 0.35));
       plots_.push_back(
-          fmt::format("$d{} using ($3>0?$2:NaN):1:3 with xerrorbars pointsize 0 linecolor '#333333' notitle", index));
+          fmt::format("$d{} using ($3>0?$2:NaN):1:3 with xerrorbars pointtype -1 linecolor '#333333' notitle", index));
     } else {
       const bool joined = chart_.kind == Chart::kLines;
       const bool crowded = series.points.size() > 15;
       if (joined)
         plots_.push_back(fmt::format(
-            "$d{} using 1:($3>0?$2:NaN):3 with yerrorbars pointsize 0 linewidth 0.7 {} notitle", index, colour));
+            "$d{} using 1:($3>0?$2:NaN):3 with yerrorbars pointtype -1 linewidth 0.7 {} notitle", index, colour));
       plots_.push_back(fmt::format(
           "{} with {} pointtype {} pointsize {} {} {}", data,
           joined ? fmt::format("linespoints linewidth 1.8 dashtype {}", 1 + index / kColours.size()) : "points",

@@ -37,6 +37,29 @@ std::vector<std::size_t> contestants(const Claim& claim, const StageOutcome& sta
   return all.size() > 1 ? all : std::vector<std::size_t>();
 }
 
+/// Weights whose sum with the seeds' scores, or with differences of scores, is their standard error times a draw of
+/// Student's t. Redrawing three seeds would give only their least to their most, which is a 75% interval.
+std::vector<double> seed_multipliers(Index seeds, RandomStream& stream) {
+  std::vector<double> weights(seeds);
+  if (seeds == 1) return weights;
+  for (double& weight : weights) weight = stream.normal();
+  const double mean = statistic_of(weights).mean;
+  double chi_squared = 0;
+  for (Index freedom = 1; freedom < seeds; ++freedom) chi_squared += std::pow(stream.normal(), 2);
+  for (double& weight : weights) weight = (weight - mean) / std::sqrt(static_cast<double>(seeds) * chi_squared);
+  return weights;
+}
+
+/// Enough to tell the two sides of a claim apart.
+std::string side_name(const Claim& claim, const StageOutcome& stage, std::size_t index) {
+  if (!stage.comparison()) return short_name(stage, index);
+  std::vector<std::string> names = stage.varied;
+  std::erase_if(names, [&](const std::string& name) {
+    return std::ranges::count(stage.best_by, name) == 0 && !claim.better.contains(name) && !claim.than.contains(name);
+  });
+  return values_text(stage.configurations[index].params(), names);
+}
+
 }  // namespace
 
 std::vector<std::vector<double>> bootstrap(const std::vector<Predictions>& configurations,
@@ -53,20 +76,30 @@ std::vector<std::vector<double>> bootstrap(const std::vector<Predictions>& confi
     first_like.push_back(firsts.try_emplace(pattern, row).first->second);
   }
 
-  RandomStream stream({0, Purpose::kBootstrap});
   const Index seeds = std::ssize(configurations[0]);
+  const auto score = [&](const std::vector<int>& labels, const std::vector<Index>& weights) {
+    Confusion confusion(classes, std::vector<Index>(classes));
+    for (const auto& [pattern, row] : firsts) confusion[truth[row]][labels[row]] += weights[row];
+    const double value = metrics_of(std::move(confusion), normal).*metric.field;
+    return std::isnan(value) ? 0 : value;
+  };
+  std::vector<Index> as_found(truth.size());
+  for (const std::size_t row : first_like) ++as_found[row];
+  std::vector<std::vector<double>> by_seed(configurations.size());
+  for (std::size_t i = 0; i < configurations.size(); ++i) {
+    for (const std::vector<int>& labels : configurations[i]) by_seed[i].push_back(score(labels, as_found));
+  }
+
+  RandomStream stream({0, Purpose::kBootstrap});
   std::vector<std::vector<double>> means(configurations.size(), std::vector<double>(kResamples));
   for (int resample = 0; resample < kResamples; ++resample) {
     std::vector<Index> weights(truth.size());
     for (std::size_t draw = 0; draw < truth.size(); ++draw) ++weights[stream.pick(first_like)];
-    for (Index draw = 0; draw < seeds; ++draw) {
-      const Index seed = stream.below(seeds);
-      for (std::size_t i = 0; i < configurations.size(); ++i) {
-        Confusion confusion(classes, std::vector<Index>(classes));
-        for (const auto& [pattern, row] : firsts) confusion[truth[row]][configurations[i][seed][row]] += weights[row];
-        const double value = metrics_of(std::move(confusion), normal).*metric.field;
-        means[i][resample] += (std::isnan(value) ? 0 : value) / static_cast<double>(seeds);
-      }
+    const std::vector<double> multipliers = seed_multipliers(seeds, stream);
+    for (std::size_t i = 0; i < configurations.size(); ++i) {
+      for (Index seed = 0; seed < seeds; ++seed)
+        means[i][resample] +=
+            score(configurations[i][seed], weights) / static_cast<double>(seeds) + multipliers[seed] * by_seed[i][seed];
     }
   }
   return means;
@@ -89,8 +122,8 @@ Verdict verdict_of(std::vector<std::vector<double>> differences, std::size_t& wo
   return {.word = contradicted           ? "contradicted"
                   : at(worst, 0.025) > 0 ? "supported"
                                          : "cannot tell",
-          .low = at(worst, 0.025),
-          .high = at(worst, widened)};
+          .low = std::max(at(worst, 0.025), -1.0),
+          .high = std::min(at(worst, widened), 1.0)};
 }
 
 Verdict judge(const Claim& claim, const StageOutcome& stage, const SweepOutcome& outcome, const Store& store) {
@@ -129,7 +162,8 @@ Verdict judge(const Claim& claim, const StageOutcome& stage, const SweepOutcome&
   const auto score = [&](std::size_t place) {
     return stage.configurations[indices[place]].metric(kTest, claim.metric.name).mean;
   };
-  verdict.against = claim.above ? fmt::format("{}", *claim.above) : short_name(stage, indices[worst + 1]);
+  verdict.against = claim.above ? fmt::format("{}", *claim.above) : side_name(claim, stage, indices[worst + 1]);
+  verdict.claimant = side_name(claim, stage, indices[0]);
   verdict.difference = score(0) - (claim.above ? *claim.above : score(worst + 1));
   if (!claim.above && predictions[0] == predictions[worst + 1]) verdict.against += " (the same predictions)";
   return verdict;

@@ -8,7 +8,7 @@ namespace faultsweep {
 /// A configuration's predicted label for each test row, under each seed.
 using Predictions = std::vector<std::vector<int>>;
 
-/// A paired bootstrap: each resample draws test rows and seeds, the same for every configuration.
+/// A paired bootstrap: each resample draws test rows and weighs the seeds, alike for every configuration.
 /// Returns each one's mean metric, as [configuration][resample].
 std::vector<std::vector<double>> bootstrap(const std::vector<Predictions>& configurations,
                                            const std::vector<int>& truth, int classes, int normal,
@@ -16,6 +16,7 @@ std::vector<std::vector<double>> bootstrap(const std::vector<Predictions>& confi
 
 struct Verdict {
   const char* word = "cannot tell";
+  std::string claimant = {};
   /// The rival against which the claim stands worst, or why there is no test.
   std::string against = {};
   double difference = kUndefined;

@@ -57,8 +57,21 @@ std::string latex_text(std::string_view text) {
                                         {"]", "{]}"},
                                         {"*", "{*}"},
                                         {"±", "$\\pm$"},
-                                        {"µ", "$\\mu$"}};
-  return replaced(text, commands);
+                                        {"µ", "$\\mu$"},
+                                        {"μ", "$\\mu$"},
+                                        {"Δ", "$\\Delta$"},
+                                        {"Ω", "$\\Omega$"},
+                                        {"≥", "$\\geq$"},
+                                        {"≤", "$\\leq$"},
+                                        {"−", "$-$"},
+                                        {"`", "\\textasciigrave{}"},
+                                        {"'", "\\textquotesingle{}"}};
+  std::string out = replaced(text, commands);
+  // These pairs would become a dash and a low quote.
+  for (const char* pair : {"--", ",,"}) {
+    for (std::size_t at = out.find(pair); at != std::string::npos; at = out.find(pair, at)) out.insert(at + 1, "\\/");
+  }
+  return out;
 }
 
 std::size_t display_width(std::string_view text) {

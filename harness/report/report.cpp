@@ -17,15 +17,28 @@ namespace {
 void add_claims(const StageView& view, const SweepOutcome& outcome, const Store& store, Sheet& claims) {
   for (const Claim& claim : view.study.claims) {
     const Verdict verdict = judge(claim, view.stage, outcome, store);
+    const auto shown = [](double end) { return std::abs(end) < 1e-9 ? 0 : end; };
     const std::string interval =
-        std::isfinite(verdict.low) ? fmt::format("[{:+.3f}, {:+.3f}]", verdict.low, verdict.high) : "";
+        std::isfinite(verdict.low) ? fmt::format("[{:+.3f}, {:+.3f}]", shown(verdict.low), shown(verdict.high)) : "";
     claims.rows.push_back({view.stage.name,
                            claim.text,
                            verdict.word + std::string(outcome.seeds.size() == 1 ? ", for one seed alone" : ""),
                            measure_label(claim.metric.name),
+                           verdict.claimant,
                            verdict.against,
                            {verdict.difference, 3},
                            interval});
+  }
+}
+
+void name_unmatched_numbers(const StageView& view, Page& page) {
+  for (const Published& entry : view.study.published) {
+    const auto match = [&](const ConfigurationOutcome& result) { return matches(result.params(), entry.params); };
+    if (std::ranges::any_of(view.stage.configurations, match)) continue;
+    std::vector<std::string> names;
+    for (const auto& [name, value] : entry.params) names.push_back(name);
+    page.say(fmt::format("The published numbers for {} are not shown, because no configuration has those values.",
+                         describe(entry.params, names)));
   }
 }
 
@@ -112,9 +125,11 @@ void add_winner(const SweepOutcome& outcome, const Store& store, Page& page) {
 
   page.section("The winner: " + values_text(winner.params(), stage->varied));
   page.say(
-      fmt::format("The best of stage {} on validation. What follows is of its best seed on validation, {}, which is "
-                  "the one saved as best.model.",
-                  stage->name, outcome.seeds[seed]));
+      fmt::format("The best of stage {} on validation. What follows is of its best seed on validation, {}{}.",
+                  stage->name, outcome.seeds[seed],
+                  outcome.data->value("folds", 1) > 1
+                      ? ". The scores are over all the folds; the learning curve and best.model are the first fold's"
+                      : ", which is the one saved as best.model"));
   const Sheet scores = class_scores(confusion, classes);
   page.add("winner-classes", scores);
   if (classes.size() <= kMostClassesDrawn) {
@@ -138,6 +153,9 @@ void add_winner(const SweepOutcome& outcome, const Store& store, Page& page) {
       }
     }
     page.add("winner-confusion", matrix);
+  } else {
+    page.say(fmt::format("Over {} classes are too many to draw. The confusion matrix is in trials/{}.json.",
+                         kMostClassesDrawn, winner.keys[seed]));
   }
   add_learning_curves(record.at("details"), outcome.objective, page);
 }
@@ -173,7 +191,8 @@ void write_report(const SweepOutcome& outcome, const Store& store) {
                        measure_label(outcome.objective.name), fmt::join(hardware_of(outcome), "; ")));
 
   std::vector<StageView> views;
-  Sheet claims{"Claims", {"stage", "claim", "verdict", "test metric", "hardest rival", "difference", "95% interval"}};
+  Sheet claims{"Claims",
+               {"stage", "claim", "verdict", "test metric", "claimant", "hardest rival", "difference", "95% interval"}};
   for (const StageOutcome& stage : outcome.stages) {
     const Json study = Json::parse(stage.study);
     views.push_back({stage,
@@ -195,6 +214,7 @@ void write_report(const SweepOutcome& outcome, const Store& store) {
     page.section(view.title());
     add_stage_figures(view, page);
     add_stage_tables(view, page);
+    name_unmatched_numbers(view, page);
     add_failures(view.stage, page);
   }
   add_winner(outcome, store, page);

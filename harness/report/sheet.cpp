@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <span>
 
 #include "harness/data/csv.h"
 #include "harness/report/escape.h"
@@ -86,24 +87,35 @@ std::string Sheet::latex(const std::string& source) const {
     }
     return R"(\shortstack{)" + lines + "}";
   };
-  std::string text = fmt::format(
-      R"(% Needs \usepackage{{graphicx}}, to shrink a table that is wider than the page.
-\begin{{table}}
-\centering
-\caption{{{}. {}.}}
+  constexpr std::size_t kRowsOnPage = 36;
+  std::string text;
+  for (std::size_t first = 0; first < rows.size(); first += kRowsOnPage) {
+    text += fmt::format(
+        R"(\begin{{table}}
+{}\centering
+\caption{{{}{}. {}.}}
 \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
 \begin{{tabular}}{{{}}}
 \hline
 {} \\
 \hline
 )",
-      latex_text(caption), latex_text(source),
-      joined(header, "",
-             [&](const std::string&, std::size_t column) { return std::string(is_numeric(column) ? "r" : "l"); }),
-      joined(header, " & ", heading));
-  for (const auto& row : rows)
-    text += joined(row, " & ", [](const SheetCell& cell, std::size_t) { return latex_text(cell.shown()); }) + " \\\\\n";
-  return text + "\\hline\n\\end{tabular}}\n\\end{table}\n";
+        first > 0 ? "\\addtocounter{table}{-1}\n" : "", latex_text(caption), first > 0 ? ", continued" : "",
+        latex_text(source),
+        joined(header, "",
+               [&](const std::string&, std::size_t column) { return std::string(is_numeric(column) ? "r" : "l"); }),
+        joined(header, " & ", heading));
+    for (const auto& row : std::span(rows).subspan(first, std::min(kRowsOnPage, rows.size() - first)))
+      text +=
+          joined(row, " & ", [](const SheetCell& cell, std::size_t) { return latex_text(cell.shown()); }) + " \\\\\n";
+    text += "\\hline\n\\end{tabular}}\n\\end{table}\n";
+  }
+  const bool latin = std::ranges::all_of(text, [](unsigned char byte) { return byte < 0xC6; });
+  return std::string("% Needs \\usepackage{graphicx}, to shrink a table that is wider than the page.\n") +
+         (latin ? ""
+                : "% Its letters need LuaLaTeX or XeLaTeX, and a font that has them: for Chinese, "
+                  "\\usepackage{ctex}.\n") +
+         text;
 }
 
 }  // namespace faultsweep

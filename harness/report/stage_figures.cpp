@@ -15,11 +15,20 @@ double number_in(const Params& params, const std::string& name) {
   return found != params.end() && std::holds_alternative<double>(found->second) ? params.real(name) : kUndefined;
 }
 
-std::string axis_label(const std::vector<std::string>& measures) {
+std::set<double> values_on(const StageOutcome& stage, const std::string& axis) {
+  std::set<double> values;
+  for (const ConfigurationOutcome& result : stage.configurations) {
+    if (const double value = number_in(result.params(), axis); result.ok() && std::isfinite(value))
+      values.insert(value);
+  }
+  return values;
+}
+
+std::string axis_label(const StageView& view, const std::vector<std::string>& measures) {
   const bool test = std::ranges::none_of(
       measures, [](const std::string& name) { return name.starts_with("train.") || name == kTestTime; });
   return (test ? "test " : "") + (measures.size() == 1 ? measure_label(measures[0]) : "score") +
-         (measures[0] == kTestTime ? "" : " (mean ± sd over seeds)");
+         (measures[0] == kTestTime || view.stage.configurations[0].keys.size() == 1 ? "" : " (mean ± sd over seeds)");
 }
 
 /// Scores share a chart, and a time has its own.
@@ -29,10 +38,11 @@ std::vector<std::vector<std::string>> by_unit(std::vector<std::string> measures)
 }
 
 /// For each combination of these parameters, the best configuration at each value of the axis. It gives up once
-/// there are more than `most`.
+/// there are more than `most`. One that does not take the axis is a level from end to end.
 using Curves = std::vector<std::pair<std::string, std::map<double, std::size_t>>>;
 Curves curves_of(const StageView& view, const std::string& axis, const std::vector<std::string>& names,
                  std::size_t most) {
+  const std::set<double> values = values_on(view.stage, axis);
   Curves curves;
   const auto merit = [&](std::size_t index) { return view.stage.configurations[index].merit(view.objective); };
   for (const std::size_t index : view.stage.all()) {
@@ -42,8 +52,11 @@ Curves curves_of(const StageView& view, const std::string& axis, const std::vect
     auto curve = std::ranges::find(curves, label, &Curves::value_type::first);
     if (curve == curves.end()) curve = curves.insert(curve, {label, {}});
     if (curves.size() > most) break;
-    std::size_t& best = curve->second.try_emplace(number_in(result.params(), axis), index).first->second;
-    if (merit(index).beats(merit(best))) best = index;
+    const double own = number_in(result.params(), axis);
+    for (const double x : std::isfinite(own) ? std::vector{own} : std::vector{*values.begin(), *values.rbegin()}) {
+      std::size_t& best = curve->second.try_emplace(x, index).first->second;
+      if (merit(index).beats(merit(best))) best = index;
+    }
   }
   return curves;
 }
@@ -64,7 +77,7 @@ void add_lines(const StageView& view, const std::string& axis, bool logarithmic,
     Chart chart{.kind = Chart::kLines,
                 .title = view.title(),
                 .x_label = axis + (crowded ? " (other parameters at their best on validation)" : ""),
-                .y_label = axis_label(measures),
+                .y_label = axis_label(view, measures),
                 .log_x = logarithmic};
     std::vector<Series> marks = {{"winner on validation", {}, Series::kWinner}};
     for (const auto& [label, points] : curves) {
@@ -123,7 +136,7 @@ void add_bars(const StageView& view, const std::vector<std::size_t>& indices, Pa
     Chart chart{.kind = is_time ? Chart::kDots : Chart::kBars,
                 .title = view.title() + subset_note(view, indices.size()),
                 .x_label = "",
-                .y_label = axis_label(measures),
+                .y_label = axis_label(view, measures),
                 .categories = names_of(view, indices),
                 .log_y = is_time};
     std::vector<Series> marks;
@@ -165,15 +178,13 @@ void add_stage_figures(const StageView& view, Page& page) {
   const StageOutcome& stage = view.stage;
   bool has_lines = false;
   for (const std::string& axis : stage.varied) {
-    std::set<double> values;
-    bool everywhere = true;
-    for (const ConfigurationOutcome& result : stage.configurations) {
-      const double value = result.ok() ? number_in(result.params(), axis) : kUndefined;
-      everywhere &= !result.ok() || std::isfinite(value);
-      if (std::isfinite(value)) values.insert(value);
-    }
-    if (values.size() < (stage.comparison() ? 4 : differing(stage).size() == 1 ? 2 : 3) || !(everywhere || stage.drawn))
-      continue;
+    const std::set<double> values = values_on(stage, axis);
+    const auto lacking = std::ranges::count_if(stage.configurations, [&](const ConfigurationOutcome& result) {
+      return result.ok() && std::isnan(number_in(result.params(), axis));
+    });
+    // A comparison's bars already show the models that lack the axis.
+    const bool shared = stage.drawn || lacking < (stage.comparison() ? 1 : std::ssize(values));
+    if (values.size() < (stage.comparison() ? 4 : differing(stage).size() == 1 ? 2 : 3) || !shared) continue;
     const double middle = *std::next(values.begin(), std::ssize(values) / 2);
     const bool logarithmic =
         *values.begin() > 0 && *values.rbegin() >= 30 * *values.begin() && 4 * middle < *values.rbegin();

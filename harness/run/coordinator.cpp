@@ -184,7 +184,7 @@ bool Coordinator::fill(const std::vector<std::size_t>& indices) {
 
 void Coordinator::checkpoint() {
   if (since_checkpoint_ && since_checkpoint_->seconds() < 10) return;
-  std::filesystem::remove(store_.folder() / "best.model");  // It is under models/ as well.
+  store_.withdraw();
   write_plan(outcome_, store_);
   StageOutcome unfinished = std::move(outcome_.stages.back());
   outcome_.stages.pop_back();

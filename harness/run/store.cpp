@@ -11,6 +11,7 @@ namespace faultsweep {
 namespace {
 
 constexpr const char* kMarker = "faultsweep.json";
+constexpr const char* kAside = "replaced";
 
 }  // namespace
 
@@ -84,6 +85,37 @@ const TrialOutcome* Store::find(const std::string& key, std::map<std::string, Tr
 }
 
 Json Store::record(const std::string& key) const { return read_json(record_path(key)); }
+
+std::vector<std::string> Store::keys() const {
+  std::vector<std::string> all;
+  for (const auto& entry : std::filesystem::directory_iterator(folder_ / "trials")) {
+    if (entry.path().extension() == ".json") all.push_back(entry.path().stem());
+  }
+  return all;
+}
+
+void Store::set_aside(const std::vector<std::string>& keys) const {
+  if (!keys.empty()) std::filesystem::create_directories(folder_ / kAside);
+  for (const std::string& key : keys) {
+    for (const auto& path : {model_path(key), record_path(key)}) {
+      if (std::filesystem::exists(path)) std::filesystem::rename(path, folder_ / kAside / path.filename());
+    }
+  }
+}
+
+void Store::bring_back(const std::vector<std::string>& keys) const {
+  for (const std::string& key : keys) {
+    for (const auto& path : {model_path(key), record_path(key)}) {
+      const auto aside = folder_ / kAside / path.filename();
+      if (std::filesystem::exists(aside) && !std::filesystem::exists(record_path(key)))
+        std::filesystem::rename(aside, path);
+    }
+  }
+}
+
+void Store::withdraw() const {
+  for (const char* name : {"best.model", "report.html"}) std::filesystem::remove(folder_ / name);
+}
 
 void Store::publish_best(const SweepOutcome& outcome) const {
   const auto [stage, index] = outcome.best();

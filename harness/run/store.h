@@ -38,9 +38,17 @@ class Store {
   /// Adds keys to a record's timing, and returns the record.
   Json add_timing(const std::string& key, const Json& timing) const;
 
+  /// The keys of all its records.
+  std::vector<std::string> keys() const;
+  /// Moves these trials' records and models into `replaced/`, or back where no new one has come.
+  void set_aside(const std::vector<std::string>& keys) const;
+  void bring_back(const std::vector<std::string>& keys) const;
+
   std::filesystem::path model_path(const std::string& key) const { return folder_ / "models" / (key + ".model"); }
   /// Makes best.model the model of the sweep's winner, or removes it if that is not saved.
   void publish_best(const SweepOutcome& outcome) const;
+  /// Removes best.model and the page, which cannot say that they are an earlier run's.
+  void withdraw() const;
 
  private:
   std::filesystem::path record_path(const std::string& key) const { return folder_ / "trials" / (key + ".json"); }

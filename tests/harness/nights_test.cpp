@@ -4,6 +4,7 @@
 #include "harness/compare/differences.h"
 #include "kernels/random_stream.h"
 #include "kernels/stopwatch.h"
+#include "tests/support/property.h"
 #include "tests/support/workspace.h"
 
 namespace faultsweep {
@@ -84,6 +85,37 @@ TEST_F(Nights, NeitherAnEarlierWinnerNorAnotherTrialsRecordPassesForThisOnes) {
   shell(R"(faultsweep run s.json --device cpu --out r --set params.cycles=1000000 &
            until grep -q '"complete": false' r/summary.json; do sleep 0.01; done; kill -KILL $!)");
   EXPECT_FALSE(std::filesystem::exists(folder / "r/best.model"));
+  EXPECT_FALSE(std::filesystem::exists(folder / "r/report.html"));
+}
+
+TEST_F(Nights, AFreshRunThatIsCutShortGoesOnWithoutTheOldRecords) {
+  run("--out r");
+  const auto before = records("r");
+  const std::string cut_short = "--out r --fresh --set params.cycles=1000000 --set params.sources=100 --time-limit 0.1";
+  EXPECT_EQ(run(cut_short).status, 3);
+  EXPECT_EQ(json("r/replaced/" + before.begin()->first), before.begin()->second);
+  EXPECT_THAT(run("--out r").out, HasSubstr("18 trials ran, 0 reused"));
+  run(cut_short + " --stage \"it's a size\"");
+  EXPECT_THAT(run("--out r").out, HasSubstr("12 trials ran, 6 reused"));
+}
+
+TEST_F(Nights, QueuedJobsMakeOldResultsIncompleteAndRefusedOnesChangeNothing) {
+  run("--out r");
+  const auto before = records("r");
+  const auto submit = [&](const char* sbatch, const char* flags) {
+    write("bin/sbatch", fmt::format("#!/bin/sh\ncat > /dev/null; {}\n", sbatch));
+    write("bin/scontrol", "#!/bin/sh\n");
+    return shell(fmt::format("chmod +x bin/*; PATH=$PWD/bin:$PATH faultsweep submit s.json --device cpu --out r {}",
+                             flags))
+        .status;
+  };
+  EXPECT_EQ(submit("exit 1", "--fresh"), 2);
+  EXPECT_EQ(records("r"), before);
+  expect_as_one_run("r");
+  EXPECT_EQ(submit("echo 7", ""), 0);
+  EXPECT_FALSE(std::filesystem::exists(folder / "r/best.model"));
+  EXPECT_THAT(shell("faultsweep report r; faultsweep compare whole r").out, HasSubstr("incomplete"));
+  EXPECT_EQ(submit("echo 7", "--wait"), 1);
 }
 
 TEST_F(Nights, ATrialPastItsTimeoutFailsAlone) {
@@ -175,13 +207,35 @@ TEST(Differences, AChangeWithinTheNoiseIsNotARegression) {
   EXPECT_EQ(faults(timed({1, 1.01, 1.4}), timed({1.2, 1.21, 1.5}), true), 1);
 }
 
+TEST(Differences, ASlowdownOfPartOfARunIsNotItsOwnNoise) {
+  expect_property([] {
+    const int models = *rc::gen::inRange(1, 13);
+    const int count = models * *rc::gen::inRange(1, 4);
+    const int slowed = *rc::gen::inRange(0, count + 1);
+    const auto seeds = *rc::gen::inRange<std::size_t>(1, 4);
+    Results before{false, true, "", "f1", "", "", "", {}, {}};
+    for (int i = 0; i < count; ++i)
+      before.results.emplace_back(
+          std::to_string(i),
+          Measured{.family = std::to_string(i % models), .seconds = std::vector(seeds, 1.0), .fit_seconds = 1});
+    Results after = before;
+    for (int i = 0; i < count; ++i) {
+      const double factor = i < slowed ? *rc::gen::inRange(3, 100) : 1;
+      for (double& seconds : after.results[i].second.seconds) seconds *= factor * *rc::gen::inRange(95, 106) / 100;
+    }
+    RC_ASSERT(differences(before, after, {}).faults.empty() == (slowed == 0));
+  });
+}
+
 TEST_F(Nights, TheNightlyScriptGatesOnTheLastGoodNight) {
   const auto night = [&](const std::string& flags) {
     return shell("FAULTSWEEP=faultsweep '" SOURCE "/scripts/nightly' n --sweep s.json " + flags + " -- --scores-only")
         .status;
   };
   const auto link = [&](const char* name) { return std::filesystem::read_symlink(folder / "n" / name); };
+  EXPECT_EQ(night("--device cpu -- --scores-onyl"), 1);
   EXPECT_EQ(night("--device cpu"), 0);
+  EXPECT_THAT(read("n/latest/nightly.log"), HasSubstr("no earlier night was compared"));
   EXPECT_EQ(night("--device cpu"), 0);
   EXPECT_THAT(read("n/latest/nightly.log"), AllOf(HasSubstr("18 trials ran, 0 reused"), HasSubstr("No regression")));
   const auto good = link("latest");
@@ -196,6 +250,8 @@ TEST_F(Nights, TheNightlyScriptGatesOnTheLastGoodNight) {
   EXPECT_EQ(link("last-good"), good);
   EXPECT_NE(link("latest"), good);
   EXPECT_THAT(read("n/figures/trend-scores.svg"), HasSubstr(good.string()));
+  shell("cp -rL n copy && rm -r n && mv copy n");
+  EXPECT_EQ(night("--device cpu"), 1);
 }
 
 }  // namespace

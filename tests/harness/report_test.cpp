@@ -2,6 +2,7 @@
 
 #include "harness/report/claims.h"
 #include "harness/report/escape.h"
+#include "harness/report/sheet.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/workspace.h"
 
@@ -99,6 +100,19 @@ TEST_F(Report, LeavesOutNoModelAndNoRivalSilently) {
   EXPECT_THAT(read("h/tables/claims.csv"), AllOf(HasSubstr("cannot tell"), HasSubstr("halving dropped")));
 }
 
+TEST_F(Report, ABaselineIsALevelAndAClaimNamesBothSides) {
+  write("s.json", R"({"data": {"synthetic": "bearings"}, "stages": [
+      {"name": "a", "grid": {"model": ["elm", "svm"], "hidden_nodes": [1, 2, 9]}, "published": [{"params": {"hidden_nodes": 5}, "macro_f1": 0.5}]},
+      {"name": "b", "grid": {"model": ["elm"], "hidden_nodes": [1, 9]}, "best_by": "model",
+       "claims": [{"text": "t", "better": {"hidden_nodes": 9}, "than": {"hidden_nodes": 1}}]}]})");
+  ASSERT_EQ(shell("faultsweep run s.json --device cpu --out r").status, 0);
+  EXPECT_THAT(read("r/figures/a-hidden_nodes.svg"), AllOf(HasSubstr(">svm<"), HasSubstr(">elm<")));
+  // Some renderers refuse a whole figure for one mark of no size.
+  EXPECT_THAT(read("r/report.html"),
+              AllOf(HasSubstr("numbers for hidden_nodes=5 are not shown"), Not(HasSubstr("scale(0.00)"))));
+  EXPECT_THAT(read("r/tables/claims.csv"), HasSubstr("elm hidden_nodes=9,elm hidden_nodes=1"));
+}
+
 TEST_F(Report, DrawsABenchFile) {
   const Result result = shell(
       "faultsweep bench --device cpu --benchmark_min_time=0.001 --benchmark_out=b.json "
@@ -140,6 +154,32 @@ TEST(Claims, AVerdictFollowsTheRowsAndTheSeeds) {
   EXPECT_EQ(verdict({wrong_on(0, 60)}, {wrong_on(100, 70)}), "cannot tell");
   EXPECT_EQ(verdict({wrong_on(0, 0), wrong_on(0, 60)}, {wrong_on(0, 50), wrong_on(0, 50)}), "cannot tell");
   EXPECT_EQ(verdict({wrong_on(0, 9)}, {wrong_on(0, 9)}), "cannot tell");
+}
+
+TEST(Claims, TheIntervalOverThreeSeedsHoldsTheirTrueMeanNineteenTimesInTwenty) {
+  // Seeds differ by far more than redrawing these many rows can.
+  constexpr int kRows = 1000;
+  const std::vector<int> truth(kRows);
+  RandomStream stream({0, Purpose::kCases});
+  int missed = 0;
+  for (int trial = 0; trial < 60; ++trial) {
+    Predictions seeds(3, truth);
+    for (std::vector<int>& labels : seeds) std::fill_n(labels.begin(), std::lround(stream.normal(500, 120)), 1);
+    auto means = bootstrap({seeds}, truth, 2, 0, kObjectives[0]);
+    for (double& mean : means[0]) mean -= 0.5;
+    std::size_t worst = 0;
+    missed += std::string(verdict_of(means, worst).word) == "cannot tell" ? 0 : 1;
+  }
+  EXPECT_LE(missed, 6);  // Redrawing the seeds would miss about 15.
+}
+
+TEST(Latex, ALongTableGoesOverPagesAndDashesStayAsTyped) {
+  Sheet sheet{"Rows", {"name"}};
+  for (int row = 0; row < 80; ++row) sheet.rows.push_back({fmt::format("row{}", row)});
+  EXPECT_THAT(sheet.latex("here"),
+              AllOf(testing::ContainsRegex("row35.*continued.*row36.*continued.*row79"), Not(HasSubstr("LuaLaTeX"))));
+  EXPECT_THAT((Sheet{"轴承", {"name"}, {{"a"}}}.latex("here")), HasSubstr("LuaLaTeX"));
+  EXPECT_EQ(latex_text("a---b ≥"), R"(a-\/-\/-b $\geq$)");
 }
 
 TEST(Escape, ShorteningKeepsWholeCharacters) {
