@@ -11,8 +11,10 @@ namespace {
 
 /// As a logarithm: the most that chance is taken to do to one result among many, which is to double its time.
 constexpr double kMostStraying = std::numbers::ln2;
-/// Another program can hold up a short trial by this much, however many times longer that makes it.
+/// Other work can add so much to a short trial, and so much to all the trials of one model among others, whatever share
+/// of their time that is.
 constexpr double kHiccupSeconds = 0.05;
+constexpr double kJitterSeconds = 0.01;
 
 double percent(double change) { return 100 * std::expm1(change); }
 
@@ -61,9 +63,10 @@ void Speeds::add(const std::string& name, const Measured& before, const Measured
   Slowdowns& family = families_[before.family];
   family.changes.insert(family.changes.end(), own.changes.begin(), own.changes.end());
   family.own_noise = std::max(family.own_noise, own.own_noise);
-  if (!is_bench_)
-    configurations_.push_back({name, before.family, std::ranges::min(own.changes),
-                               std::max(kMostStraying, std::log1p(kHiccupSeconds / before.fit_seconds))});
+  if (is_bench_) return;
+  family.seconds += before.fit_seconds * static_cast<double>(before.seconds.size());
+  configurations_.push_back({name, before.family, std::ranges::min(own.changes),
+                             std::max(kMostStraying, std::log1p(kHiccupSeconds / before.fit_seconds))});
 }
 
 void Speeds::report(Differences& found) const {
@@ -81,7 +84,8 @@ void Speeds::report(Differences& found) const {
   const double straying = middles.size() > 4 ? std::min(2 * kErrors * scatter(middles), kMostStraying) : 0;
   std::set<std::string> slower;
   for (const auto& [name, family] : families_) {
-    const double noise = std::max({kErrors * family.own_noise, noise_of_median(family.changes), straying});
+    const double jitter = family.seconds > 0 && middles.size() > 1 ? std::log1p(kJitterSeconds / family.seconds) : 0;
+    const double noise = std::max({kErrors * family.own_noise, noise_of_median(family.changes), straying, jitter});
     if (test(name, median(family.changes), noise, found)) slower.insert(name);
   }
   for (const Single& one : configurations_) {

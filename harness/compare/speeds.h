@@ -8,6 +8,7 @@ namespace faultsweep {
 struct Slowdowns {
   std::vector<double> changes;
   double own_noise = 0;  ///< What repeating the work within one run shows.
+  double seconds = 0;    ///< All that the old trials took.
 };
 
 /// Tests the times of the whole run, of each model or benchmark, and of each configuration.

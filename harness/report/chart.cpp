@@ -151,7 +151,9 @@ class Script {
         ys.insert({point.y - spread_of(point), point.y + spread_of(point)});
       }
     }
-    add("set border 3\nset grid {} linecolor '#dddddd' linetype 1\nset errorbars 0.6", sideways() ? "xtics" : "ytics");
+    // gnuplot blanks the middle of an error bar with a disc, and librsvg refuses one of no size.
+    add("set border 3\nset grid {} linecolor '#dddddd' linetype 1\nset errorbars 0.6\nset pointintervalbox 0.01",
+        sideways() ? "xtics" : "ytics");
     range(sideways() ? 'x' : 'y', ys, chart_.log_y, chart_.kind == Chart::kBars);
     if (sideways())
       return add("set yrange [{}:-0.6]\nset ytics scale 0 {}", static_cast<double>(chart_.categories.size()) - 0.4,

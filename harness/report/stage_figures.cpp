@@ -48,11 +48,12 @@ Curves curves_of(const StageView& view, const std::string& axis, const std::vect
   for (const std::size_t index : view.stage.all()) {
     const ConfigurationOutcome& result = view.stage.configurations[index];
     if (!result.ok()) continue;
-    const std::string label = values_text(result.params(), names);
+    const double own = number_in(result.params(), axis);
+    const std::string label =
+        values_text(result.params(), names) + (std::isfinite(own) ? "" : ", which has no " + axis);
     auto curve = std::ranges::find(curves, label, &Curves::value_type::first);
     if (curve == curves.end()) curve = curves.insert(curve, {label, {}});
     if (curves.size() > most) break;
-    const double own = number_in(result.params(), axis);
     for (const double x : std::isfinite(own) ? std::vector{own} : std::vector{*values.begin(), *values.rbegin()}) {
       std::size_t& best = curve->second.try_emplace(x, index).first->second;
       if (merit(index).beats(merit(best))) best = index;

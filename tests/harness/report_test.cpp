@@ -106,7 +106,8 @@ TEST_F(Report, ABaselineIsALevelAndAClaimNamesBothSides) {
       {"name": "b", "grid": {"model": ["elm"], "hidden_nodes": [1, 9]}, "best_by": "model",
        "claims": [{"text": "t", "better": {"hidden_nodes": 9}, "than": {"hidden_nodes": 1}}]}]})");
   ASSERT_EQ(shell("faultsweep run s.json --device cpu --out r").status, 0);
-  EXPECT_THAT(read("r/figures/a-hidden_nodes.svg"), AllOf(HasSubstr(">svm<"), HasSubstr(">elm<")));
+  EXPECT_THAT(read("r/figures/a-hidden_nodes.svg"),
+              AllOf(HasSubstr(">svm, which has no hidden_nodes<"), HasSubstr(">elm<")));
   // Some renderers refuse a whole figure for one mark of no size.
   EXPECT_THAT(read("r/report.html"),
               AllOf(HasSubstr("numbers for hidden_nodes=5 are not shown"), Not(HasSubstr("scale(0.00)"))));
