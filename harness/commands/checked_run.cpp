@@ -6,7 +6,9 @@
 
 #include "harness/columns.h"
 #include "harness/data/description.h"
+#include "harness/report/report.h"
 #include "harness/run/plan.h"
+#include "harness/run/summary.h"
 
 namespace faultsweep {
 namespace {
@@ -56,18 +58,11 @@ std::optional<SweepOutcome> CheckedRun::last_run() const {
   }
 }
 
-std::vector<std::string> CheckedRun::replaced_keys() const {
-  const auto last = stages.size() < sweep.stages.size() ? last_run() : std::nullopt;
-  std::vector<std::string> keys = store.keys();
-  if (!last) return keys;
-  std::set<std::string> used;
-  for (const StageOutcome& stage : last->stages) {
-    if (std::ranges::none_of(stages, [&](std::size_t index) { return sweep.stages[index].name == stage.name; }))
-      continue;
-    for (const ConfigurationOutcome& result : stage.configurations) used.insert(result.keys.begin(), result.keys.end());
-  }
-  std::erase_if(keys, [&](const std::string& key) { return !used.contains(key); });
-  return keys;
+void CheckedRun::publish(const SweepOutcome& outcome) const {
+  write_plan(outcome, store);
+  write_summary(outcome, store.folder());
+  store.publish_best(outcome);
+  write_report(outcome, store);
 }
 
 void CheckedRun::print() const {

@@ -15,8 +15,8 @@ struct CheckedRun {
   void print() const;
   /// The last run in the folder, if there is one that can be read.
   std::optional<SweepOutcome> last_run() const;
-  /// The records that --fresh replaces: all, or where only some stages run, those that they had.
-  std::vector<std::string> replaced_keys() const;
+  /// Writes the plan, the summary, best.model and the report.
+  void publish(const SweepOutcome& outcome) const;
 
   Sweep sweep;
   /// Every stage, or the one named and those that it starts from, but for any whose winner may be assumed.

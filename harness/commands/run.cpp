@@ -1,9 +1,7 @@
 #include <charconv>
 
 #include "harness/commands/checked_run.h"
-#include "harness/report/report.h"
 #include "harness/run/coordinator.h"
-#include "harness/run/plan.h"
 #include "harness/run/summary.h"
 
 namespace faultsweep {
@@ -19,6 +17,23 @@ Shard parse_shard(const std::string& text) {
       shard.index >= shard.count)
     throw InputError("--shard: found {}, but it must be I/N with I from 0 to N - 1, such as 0/4", quote(text));
   return shard;
+}
+
+/// The records that --fresh replaces: all but those that only the stages which do not run are using.
+std::vector<std::string> replaced_keys(const CheckedRun& run) {
+  std::vector<std::string> keys = run.store.keys();
+  const auto last = run.stages.size() < run.sweep.stages.size() ? run.last_run() : std::nullopt;
+  if (!last) return keys;
+  std::map<std::string, bool> runs_again;
+  for (const StageOutcome& stage : last->stages) {
+    const bool runs =
+        std::ranges::any_of(run.stages, [&](std::size_t index) { return run.sweep.stages[index].name == stage.name; });
+    for (const ConfigurationOutcome& result : stage.configurations) {
+      for (const std::string& key : result.keys) runs_again[key] |= runs;
+    }
+  }
+  std::erase_if(keys, [&](const std::string& key) { return runs_again.contains(key) && !runs_again.at(key); });
+  return keys;
 }
 
 }  // namespace
@@ -42,7 +57,7 @@ ExitStatus run_command(const RunOptions& options) {
   Stop::catch_signals();
   run.store.claim();
   // Or, if this run were cut short, the next would take old records for its own.
-  if (options.fresh) run.store.set_aside(run.replaced_keys());
+  if (options.fresh) run.store.set_aside(replaced_keys(run));
   Coordinator coordinator(run.sweep, run.dataset, scheduler, run.store,
                           {run.stages, options.fresh, shard, options.trials_only});
   for (const DeviceChoice& device : scheduler.devices()) fmt::print(stderr, "device: {}\n", device.description());
@@ -53,10 +68,7 @@ ExitStatus run_command(const RunOptions& options) {
       outcome.all_planned && std::ranges::all_of(outcome.stages.back().configurations, &ConfigurationOutcome::whole);
   const bool reports = !options.trials_only && (shard.count == 1 || whole);
   if (reports) {
-    write_plan(outcome, run.store);
-    write_summary(outcome, run.store.folder());
-    run.store.publish_best(outcome);
-    write_report(outcome, run.store);
+    run.publish(outcome);
     for (const StageOutcome& stage : outcome.stages) fmt::print("\n{}", leader_board(stage, outcome.objective));
   }
   const TrialCounts& counts = coordinator.counts();

@@ -93,7 +93,9 @@ class Chain {
   std::vector<std::string> jobs_;
 };
 
-void add_stages(const CheckedRun& run, const SubmitOptions& options, std::size_t array_limit, Chain& chain) {
+/// Returns the last job's exit status if it was waited for.
+int queue_jobs(const CheckedRun& run, const SubmitOptions& options, std::size_t array_limit) {
+  Chain chain(options, run.store.folder() / "slurm");
   for (const std::size_t index : run.stages) {
     const SweepStage& stage = run.sweep.stages[index];
     const std::size_t trials = run.planned[index].size() * run.sweep.seeds.size();
@@ -102,6 +104,9 @@ void add_stages(const CheckedRun& run, const SubmitOptions& options, std::size_t
         fmt::format(" --trials-only --stage={} --shard=\"$SLURM_ARRAY_TASK_ID/{}\"", shell_word(stage.name), shards);
     chain.add(run.sweep.name + ":" + stage.name, shards, script_for(options, run.store.folder(), flags), false);
   }
+  // It is a whole run, so it also does whatever a lost shard left.
+  const std::string stage = options.run.stage.empty() ? "" : " --stage=" + shell_word(options.run.stage);
+  return chain.add(run.sweep.name + ":report", 0, script_for(options, run.store.folder(), stage), options.wait);
 }
 
 /// Jobs may wait all night, and until they run the last results must not pass for theirs.
@@ -125,26 +130,25 @@ ExitStatus submit_command(const SubmitOptions& options) {
   const std::filesystem::path& out = run.store.folder();
   const std::size_t limit = array_limit();
   if (limit == 0) throw InputError("this cluster allows no job arrays; submit `faultsweep run` as a plain job");
-  std::vector<std::string> replaced;
-  if (!options.run.dry_run) {
-    run.store.claim();
-    std::filesystem::create_directories(out / "slurm");
-    // Jobs cannot tell each other's new records from old ones, so the old ones go aside.
-    if (options.run.fresh) replaced = run.replaced_keys();
-    run.store.set_aside(replaced);
+  if (options.run.dry_run) {
+    queue_jobs(run, options, limit);
+    return kDone;
   }
-  Chain chain(options, out / "slurm");
+  run.store.claim();
+  std::filesystem::create_directories(out / "slurm");
+  const std::optional<SweepOutcome> last = run.last_run();
+  // Jobs cannot tell each other's new records from old ones, so all the old ones go aside.
+  const std::vector<std::string> replaced = options.run.fresh ? run.store.keys() : std::vector<std::string>();
+  run.store.set_aside(replaced);
+  mark_unfinished(run);
+  int status = kDone;
   try {
-    add_stages(run, options, limit, chain);
+    status = queue_jobs(run, options, limit);
   } catch (const InputError&) {
     run.store.bring_back(replaced);
+    if (last) run.publish(*last);
     throw;
   }
-  if (!options.run.dry_run) mark_unfinished(run);
-  // It is a whole run, so it also does whatever a lost shard left.
-  const std::string stage = options.run.stage.empty() ? "" : " --stage=" + shell_word(options.run.stage);
-  const int status = chain.add(run.sweep.name + ":report", 0, script_for(options, out, stage), options.wait);
-  if (options.run.dry_run) return kDone;
   // sbatch has nothing to say against a job that was cancelled before it started.
   if (options.wait && !std::filesystem::exists(out / "report.html"))
     throw std::runtime_error(fmt::format("the last job wrote no report; see the logs in {}", (out / "slurm").string()));

@@ -8,9 +8,9 @@
 namespace faultsweep {
 namespace {
 
-/// With either decimal mark. Longer codes would be rounded.
+/// With either decimal mark, but not 1,000. Longer codes would be rounded.
 std::optional<double> number_in(std::string name) {
-  std::ranges::replace(name, ',', '.');
+  if (name.starts_with('0') || name.find(',') + 4 != name.size()) std::ranges::replace(name, ',', '.');
   return name.size() < 16 ? plain_number(name) : std::nullopt;
 }
 
@@ -24,6 +24,18 @@ std::string name_key(std::string_view name) {
   // Other numbers keep their digits, since 1.1 and 1.10 can be two codes.
   std::ranges::replace(key, ',', '.');
   return *number == std::floor(*number) ? fmt::format("{}", *number) : key;
+}
+
+Index class_named(std::span<const std::string> classes, const std::string& name) {
+  const auto spelt = std::ranges::find(classes, name_key(name), name_key);
+  const auto number = number_in(name);
+  if (spelt != classes.end() || !number) return spelt - classes.begin();
+  const auto equal = std::ranges::find(classes, number, number_in);
+  // A spreadsheet drops the zeros at a number's end, but adds none.
+  if (equal != classes.end() && (equal->size() < name.size() || std::ranges::count(classes, number, number_in) > 1))
+    throw InputError("{} is the same number as the class {}; spell it so, or give a new class another name",
+                     quote(name), quote(*equal));
+  return equal - classes.begin();
 }
 
 std::vector<int> read_labels(const Table& table, Index column, std::vector<std::string>& names) {
@@ -76,12 +88,11 @@ void choose_normal_class(const DataSpec& spec, Dataset& dataset) {
     }
     return;
   }
-  const auto found = std::ranges::find(data.class_names, name_key(spec.normal), name_key);
-  if (found == data.class_names.end()) {
+  data.normal = static_cast<int>(class_named(data.class_names, spec.normal));
+  if (data.normal == data.classes()) {
     throw InputError("data.normal: there is no class {}; {}", quote(spec.normal),
                      suggestion(spec.normal, data.class_names));
   }
-  data.normal = static_cast<int>(found - data.class_names.begin());
 }
 
 void check_parts(const DataSpec& spec, Dataset& dataset) {

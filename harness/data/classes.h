@@ -7,6 +7,9 @@ namespace faultsweep {
 /// Equal for two spellings of one name, such as "Hot box" and "hotbox", or 1, 1.0 and 1,0.
 std::string name_key(std::string_view name);
 
+/// The place of the class that `name` spells, or else the number of classes. Throws InputError if that is unclear.
+Index class_named(std::span<const std::string> classes, const std::string& name);
+
 /// Each row's class, with the classes in the order of their names.
 std::vector<int> read_labels(const Table& table, Index column, std::vector<std::string>& names);
 

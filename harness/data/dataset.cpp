@@ -76,18 +76,25 @@ bool numbers_the_rows(View<const double, 2> numbers, Index feature, bool in_any_
   return std::ranges::adjacent_find(values) == values.end();
 }
 
+bool is_named_as_id(const std::string& name) {
+  const std::set<std::string> endings = {"id", "idx", "no", "nr", "序号", "编号"};
+  const std::vector<std::string> words = words_of(name);
+  return words.empty() || words[0] == "row" || words[0] == "index" || endings.contains(words.back()) ||
+         endings.contains(comparable(name));
+}
+
 /// A row number gives the class away in a table that was once sorted. One that is named like it is refused unless it
 /// was asked for.
 void check_for_row_numbers(const DataSpec& spec, View<const double, 2> numbers, Dataset& dataset) {
-  const std::set<std::string> usual = {"id", "idx", "index", "row", "no", "nr", "序号", "编号"};
   for (Index feature = 0; feature < numbers.shape[1] && spec.features.empty(); ++feature) {
     const std::string& name = dataset.training.feature_names[feature];
-    const std::vector<std::string> words = words_of(name);
-    const bool named_so = words.empty() || usual.contains(words.back()) || usual.contains(comparable(name));
+    const bool named_so = is_named_as_id(name);
     const bool counts = numbers_the_rows(numbers, feature, named_so);
     if (comparable(name).starts_with("unnamed: ") || (counts && named_so)) {
-      throw InputError("{}: column {} numbers the rows, which can give their class away; list it in data.ignore",
-                       dataset.name, quote(name));
+      throw InputError(
+          "{}: column {} numbers the rows, which can give their class away; list it in data.ignore, or keep it with "
+          "data.features",
+          dataset.name, quote(name));
     }
     if (counts)
       dataset.notes.push_back(fmt::format(

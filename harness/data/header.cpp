@@ -31,10 +31,12 @@ class Leading {
     // What is blank under one separator holds no name under any.
     const Index line = std::ranges::max(readings, {}, &Header::line).line;
     const bool level = std::ranges::count(readings, line, &Header::line) == std::ssize(readings);
-    skipped_ = level ? line : line - 1;
-    if (!level) return {',', skipped_, {}};
-    return std::ranges::max(readings, {},
-                            [&](const Header& row) { return std::pair(has_anchor(row), row.names.size()); });
+    Header row = level
+                     ? std::ranges::max(readings, {},
+                                        [&](const Header& one) { return std::pair(has_anchor(one), one.names.size()); })
+                     : Header{',', line - 1, line - 1, {}};
+    skipped_ = row.last_line;
+    return row;
   }
 
   /// The first other row under `header` that has the anchor, as far as a pipe has come.
@@ -57,12 +59,12 @@ class Leading {
   Header read(CsvReader& reader, char separator) {
     try {
       const auto cells = reader.next();
-      return {separator, cells.empty() ? 0 : reader.line(), {cells.begin(), cells.end()}};
+      return {separator, cells.empty() ? 0 : reader.line(), lines_.number(), {cells.begin(), cells.end()}};
     } catch (const Unreadable&) {
       throw;
     } catch (const InputError&) {
       if (!fault) fault = std::current_exception();
-      return {separator, reader.line(), {}};
+      return {separator, reader.line(), reader.line(), {}};
     }
   }
 
@@ -79,7 +81,8 @@ Header past_title(Leading& rows, const Header& first, const std::string& file_na
   const std::optional<Header> rival = rows.rival_of(first);
   if (!rival) return first;
   if (filled_cells(*rival) > filled_cells(first)) return *rival;
-  if (filled_cells(*rival) < 2) return first;
+  // A class may have the name of its column, as "spam" does.
+  if (rows.is_anchor(rival->names[0])) return first;
   throw InputError("{}: lines {} and {} both hold {}, so either may be the header; remove the one that is not",
                    file_name, first.line, rival->line, quote(first.names[0]));
 }
@@ -105,7 +108,7 @@ Header find_header(Lines& lines, const std::string& anchor, const std::string& k
     if (named && row.names.size() > 1) return past_title(rows, row, lines.name());
     // The name by itself is a title if a wider header follows at once, and otherwise may be the header.
     if (row.line == 0 || (alone && may_stand_alone && !row.names.empty())) break;
-    if (named && !alone) alone = {'\0', row.line, row.names};
+    if (named && !alone) alone = {'\0', row.line, row.last_line, row.names};
     if (likeliest.names.size() < std::min<std::size_t>(row.names.size(), 2)) likeliest = row;
   }
   if (alone) return *alone;

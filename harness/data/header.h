@@ -12,6 +12,7 @@ std::string comparable(std::string_view name);
 struct Header {
   char separator = ',';  ///< Zero for a single column.
   Index line = 0;
+  Index last_line = 0;
   std::vector<std::string> names;
 };
 

@@ -89,8 +89,8 @@ std::vector<double> read_numbers(const Table& table, std::span<const Index> colu
   };
 
   std::vector<double> values = read_with(table, columns, reading.decimal == "," ? ',' : '.');
-  // Where 1.200 is a thousand and more, spreadsheets put anything but commas between cells.
-  const char mark = first_with(',') == cells && table.separator() != ',' ? '.' : ',';
+  // Where 1.200 is a thousand and more, spreadsheets put semicolons or tabs between cells.
+  const char mark = first_with(',') == cells && (table.separator() == ';' || table.separator() == '\t') ? '.' : ',';
   if (const Index marked = reading.decimal.empty() ? first_with(mark) : cells; marked < cells) {
     std::vector<double> with_comma = read_with(table, columns, ',');
     if (std::ssize(values) == cells && std::ssize(with_comma) == cells) {

@@ -2,6 +2,7 @@
 
 #include "harness/data/classes.h"
 #include "harness/data/numbers.h"
+#include "harness/files.h"
 
 namespace faultsweep {
 namespace {
@@ -40,7 +41,8 @@ std::vector<int> ModelInput::labels(const std::string& column, std::vector<std::
     auto known = spellings_.find(name);
     if (known == spellings_.end()) {
       if (name.empty()) throw InputError("{}: the label is empty; label the row or remove it", table_.place(row, at));
-      known = spellings_.emplace(name, std::ranges::find(classes, name_key(name), name_key) - classes.begin()).first;
+      const auto place = [&] { return class_named(classes, std::string(name)); };
+      known = spellings_.emplace(name, about(table_.place(row, at), place)).first;
       if (known->second == std::ssize(classes)) classes.emplace_back(name);
       for (const auto& [other, id] : spellings_) {
         if (id == known->second && other != name)

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "harness/data/classes.h"
 #include "harness/data/csv.h"
 #include "harness/sweep/data_block.h"
 #include "tests/support/property.h"
@@ -46,6 +47,8 @@ TEST_F(Tables, OtherWaysOfSavingItGiveTheSameRows) {
            "test\n",
            "heat\tload\tlabel\tsplit\n1.5\t1200\tok\ttrain\n-2\t.25\thot\ttrain\n3\t4\tok\ttest\n",
            "Label;Rig 3;;\nDate;May;;\n;;;\nheat;load;label;split\n1,5;1200;ok;train\n-2;0,25;hot;train\n3;4;ok;test\n",
+           "\"Columns are\nheat, label, and "
+           "load\",,,\nheat,load,label,split\n1.5,1200,ok,train\n-2,0.25,hot,train\n3,4,ok,test\n",
            "Label,,,\nheat,load,label,split\n1.5,1200,ok,train\n-2,0.25,hot,train\n3,4,ok,test\n",
            "Axle report, "
            "May\n,,,\n\nheat,load,label,split,,\n1.5,1200,ok,train,,\n,,,,,\n-2,0.25,hot,train,,\n3,4,ok,test,,\n\n",
@@ -160,6 +163,7 @@ TEST_F(Tables, RowNumbersAreFoundInAnyOrder) {
       rows += fmt::format("{},{},{}\n", row * step % 31, row % 4, row < 20 ? "a" : "b");
     for (const std::string name : {"id", "Nr.", "#", "record_id", "序号"})
       EXPECT_THAT(refusal(name + ",x,label\n" + rows), HasSubstr("numbers the rows")) << name << step;
+    EXPECT_EQ(refusal("wear index,x,label\n" + rows), "accepted");
     EXPECT_THAT(load("cycle,unit_id,label\n" + rows).notes, ElementsAre(HasSubstr("\"cycle\" counts the rows")));
   }
 }
@@ -168,6 +172,16 @@ TEST_F(Tables, CodesThatAreOneNumberAreTwoClasses) {
   const Dataset dataset = load("x,label,split\n1,1.1,train\n2,1.10,train\n3,1.10,test\n");
   EXPECT_THAT(dataset.training.class_names, ElementsAre("1.1", "1.10"));
   EXPECT_THAT(dataset.notes, testing::Contains(HasSubstr("are two classes")));
+  const std::vector<std::string> classes = {"0.50", "1", "1.1"};
+  EXPECT_EQ(class_named(classes, "0,5"), 0);
+  EXPECT_EQ(class_named(classes, "1,0"), 1);
+  EXPECT_EQ(class_named(classes, "1,000"), 3);
+  EXPECT_THAT(refusal_of([&] { class_named(classes, "1.10"); }), HasSubstr("the same number"));
+}
+
+TEST_F(Tables, AClassMayHaveTheNameOfItsColumn) {
+  EXPECT_THAT(load("label,text\nham,a\nlabel,b\nham,c\nlabel,d\nham,e\n").training.class_names,
+              ElementsAre("ham", "label"));
 }
 
 TEST_F(Tables, AHeaderMayHoldALineBreakAndFollowManyBlankRows) {

@@ -104,14 +104,16 @@ TEST_F(Nights, QueuedJobsMakeOldResultsIncompleteAndRefusedOnesChangeNothing) {
   const auto before = records("r");
   const auto submit = [&](const char* sbatch, const char* flags) {
     write("bin/sbatch", fmt::format("#!/bin/sh\ncat > /dev/null; {}\n", sbatch));
-    write("bin/scontrol", "#!/bin/sh\n");
+    for (const char* silent : {"bin/scontrol", "bin/scancel"}) write(silent, "#!/bin/sh\n");
     return shell(fmt::format("chmod +x bin/*; PATH=$PWD/bin:$PATH faultsweep submit s.json --device cpu --out r {}",
                              flags))
         .status;
   };
-  EXPECT_EQ(submit("exit 1", "--fresh"), 2);
-  EXPECT_EQ(records("r"), before);
-  expect_as_one_run("r");
+  for (const char* refusing : {"exit 1", "case $1 in *:report) exit 1 ;; esac; echo 7"}) {
+    EXPECT_EQ(submit(refusing, "--fresh"), 2);
+    EXPECT_EQ(records("r"), before);
+    expect_as_one_run("r");
+  }
   EXPECT_EQ(submit("echo 7", ""), 0);
   EXPECT_FALSE(std::filesystem::exists(folder / "r/best.model"));
   EXPECT_THAT(shell("faultsweep report r; faultsweep compare whole r").out, HasSubstr("incomplete"));
