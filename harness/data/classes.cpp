@@ -1,6 +1,7 @@
 #include "harness/data/classes.h"
 
 #include <cmath>
+#include <unordered_map>
 
 #include "harness/data/numbers.h"
 #include "models/input_error.h"
@@ -39,11 +40,14 @@ Index class_named(std::span<const std::string> classes, const std::string& name)
 }
 
 std::vector<int> read_labels(const Table& table, Index column, std::vector<std::string>& names) {
-  std::map<std::string_view, int> ids;
+  std::unordered_map<std::string_view, int> ids;  // By first appearance.
+  std::vector<int> labels(table.rows());
   std::map<std::string, Index> first_rows;
   for (Index row = 0; row < table.rows(); ++row) {
     const std::string_view name = table.cell(row, column);
-    if (!ids.emplace(name, 0).second) continue;
+    const auto [known, is_first] = ids.try_emplace(name, ids.size());
+    labels[row] = known->second;
+    if (!is_first) continue;
     if (name.empty()) throw InputError("{}: the label is empty; label the row or remove it", table.place(row, column));
     const auto [earlier, is_new] = first_rows.emplace(name_key(name), row);
     if (!is_new) {
@@ -55,16 +59,16 @@ std::vector<int> read_labels(const Table& table, Index column, std::vector<std::
                        kMostClasses);
     }
   }
-  for (auto& [name, id] : ids) {
-    id = static_cast<int>(names.size());
+  std::vector<int> places(ids.size());
+  for (const auto& [name, id] : std::map(ids.begin(), ids.end())) {
+    places[id] = static_cast<int>(names.size());
     names.emplace_back(name);
   }
   if (names.size() < 2) {
     throw InputError("{}: column {} holds a single class, {}; a classifier needs two or more", table.file_name(),
                      quote(table.header()[column]), quote(names[0]));
   }
-  std::vector<int> labels(table.rows());
-  for (Index row = 0; row < table.rows(); ++row) labels[row] = ids.at(table.cell(row, column));
+  for (int& label : labels) label = places[label];
   return labels;
 }
 

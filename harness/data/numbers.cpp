@@ -5,16 +5,18 @@
 #include <cmath>
 
 #include "models/input_error.h"
+#include "models/metrics.h"
 
 namespace faultsweep {
 
-std::optional<double> plain_number(std::string_view text) {
+namespace {
+
+/// Not finite unless all of `text` is a number. An optional would go through memory, and double the time.
+double value_of(std::string_view text) {
   double value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc() && end == text.end() && std::isfinite(value) ? std::optional(value) : std::nullopt;
+  return error == std::errc() && end == text.end() ? value : kUndefined;
 }
-
-namespace {
 
 /// Whether these digits are like 12,345,678.
 bool in_thousands(std::string_view digits, char mark) {
@@ -25,15 +27,8 @@ bool in_thousands(std::string_view digits, char mark) {
   return true;
 }
 
-std::optional<double> number(std::string_view cell, char decimal) {
-  if (decimal == '.') {
-    if (const auto value = plain_number(cell)) return value;
-  } else if (std::array<char, 32> pointed; cell.size() <= pointed.size()) {
-    std::ranges::transform(cell, pointed.begin(), [](char letter) {
-      return letter == ',' ? '.' : letter == '.' ? ',' : letter;
-    });
-    if (const auto value = plain_number({pointed.data(), cell.size()})) return value;
-  }
+/// With a sign of any kind, and perhaps in thousands.
+double dressed_number(std::string_view cell, char decimal) {
   std::string text;
   for (const std::string_view sign : {"+", "-", "−"}) {
     if (!cell.starts_with(sign)) continue;
@@ -52,12 +47,25 @@ std::optional<double> number(std::string_view cell, char decimal) {
   const std::size_t last_group = cell.rfind(grouping);
   if (cell.starts_with('-') || (last_group != std::string_view::npos &&
                                 (last_group > whole || !in_thousands(cell.substr(0, whole), grouping)))) {
-    return std::nullopt;
+    return kUndefined;
   }
   for (const char letter : cell) {
     if (letter != grouping) text += letter == decimal ? '.' : letter;
   }
-  return plain_number(text);
+  return value_of(text);
+}
+
+double number(std::string_view cell, char decimal) {
+  double value = kUndefined;
+  if (decimal == '.') {
+    value = value_of(cell);
+  } else if (std::array<char, 32> pointed; cell.size() <= pointed.size()) {
+    std::ranges::transform(cell, pointed.begin(), [](char letter) {
+      return letter == ',' ? '.' : letter == '.' ? ',' : letter;
+    });
+    value = value_of({pointed.data(), cell.size()});
+  }
+  return std::isfinite(value) ? value : dressed_number(cell, decimal);
 }
 
 /// The cells in order, up to the first that is not a number.
@@ -66,15 +74,20 @@ std::vector<double> read_with(const Table& table, std::span<const Index> columns
   values.reserve(table.rows() * columns.size());
   for (Index row = 0; row < table.rows(); ++row) {
     for (const Index column : columns) {
-      const auto value = number(table.cell(row, column), decimal);
-      if (!value) return values;
-      values.push_back(*value);
+      const double value = number(table.cell(row, column), decimal);
+      if (!std::isfinite(value)) return values;
+      values.push_back(value);
     }
   }
   return values;
 }
 
 }  // namespace
+
+std::optional<double> plain_number(std::string_view text) {
+  const double value = value_of(text);
+  return std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
 
 std::vector<double> read_numbers(const Table& table, std::span<const Index> columns, Reading& reading,
                                  std::string_view advice) {
@@ -108,7 +121,7 @@ std::vector<double> read_numbers(const Table& table, std::span<const Index> colu
   if (bad == cells) return values;
   const std::string_view text = text_of(bad);
   if (text.empty()) throw InputError("{}: the cell is empty; {}", place_of(bad), advice);
-  if (number(text, '.') || number(text, ',')) {
+  if (std::isfinite(number(text, '.')) || std::isfinite(number(text, ','))) {
     throw InputError("{}: {} has another decimal mark than the cells before it, or than {}decimal", place_of(bad),
                      quote(text), reading.prefix);
   }

@@ -25,18 +25,18 @@ Part part_at(double point, const Ratios& ratios) {
 
 std::vector<Part> stratified_split(std::span<const int> labels, const Ratios& ratios, std::uint32_t seed,
                                    bool train_first) {
-  std::vector<Index> order(labels.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<std::pair<int, int>> order(labels.size());
+  for (int row = 0; row < std::ssize(labels); ++row) order[row] = {row, labels[row]};
   RandomStream({seed, Purpose::kSplit}).shuffle(order);
-  std::map<int, std::vector<Index>> by_class;
-  for (const Index row : order) by_class[labels[row]].push_back(row);
+  std::vector<std::vector<int>> by_class(std::ranges::max(labels) + 1);
+  for (const auto& [row, label] : order) by_class[label].push_back(row);
 
   // Class after class, each row goes to the part that is owed most.
   const double total = std::accumulate(ratios.begin(), ratios.end(), 0.0);
   Ratios owed(ratios.size());
   std::vector<Part> parts(labels.size());
-  for (const auto& [label, rows] : by_class) {
-    for (const Index row : rows) {
+  for (const std::vector<int>& rows : by_class) {
+    for (const int row : rows) {
       for (std::size_t part = 0; part < ratios.size(); ++part) owed[part] += ratios[part] / total;
       parts[row] =
           train_first && row == rows[0] ? kTrain : static_cast<Part>(std::ranges::max_element(owed) - owed.begin());
