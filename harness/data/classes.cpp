@@ -5,6 +5,7 @@
 
 #include "harness/data/numbers.h"
 #include "models/input_error.h"
+#include "models/text/words.h"
 
 namespace faultsweep {
 namespace {
@@ -40,28 +41,33 @@ Index class_named(std::span<const std::string> classes, const std::string& name)
 }
 
 std::vector<int> read_labels(const Table& table, Index column, std::vector<std::string>& names) {
-  std::unordered_map<std::string_view, int> ids;  // By first appearance.
+  // At first a class is known by its first row.
+  std::unordered_map<std::string_view, int> by_spelling;
+  std::map<std::string, int> by_key;
   std::vector<int> labels(table.rows());
-  std::map<std::string, Index> first_rows;
-  for (Index row = 0; row < table.rows(); ++row) {
+  for (int row = 0; row < table.rows(); ++row) {
     const std::string_view name = table.cell(row, column);
-    const auto [known, is_first] = ids.try_emplace(name, ids.size());
+    auto known = by_spelling.find(name);
+    if (known == by_spelling.end()) {
+      if (name.empty())
+        throw InputError("{}: the label is empty; label the row or remove it", table.place(row, column));
+      const int first = by_key.try_emplace(name_key(name), row).first->second;
+      if (!look_alike(name, table.cell(first, column))) {
+        throw InputError("{}: {} is another spelling of {} on line {}; spell one class one way",
+                         table.place(row, column), quote(name), quote(table.cell(first, column)), table.line(first));
+      }
+      if (std::ssize(by_key) > kMostClasses) {
+        throw InputError("{}: over the limit of {} classes; is data.label the right column?", table.place(row, column),
+                         kMostClasses);
+      }
+      known = by_spelling.emplace(name, first).first;
+    }
     labels[row] = known->second;
-    if (!is_first) continue;
-    if (name.empty()) throw InputError("{}: the label is empty; label the row or remove it", table.place(row, column));
-    const auto [earlier, is_new] = first_rows.emplace(name_key(name), row);
-    if (!is_new) {
-      throw InputError("{}: {} is another spelling of {} on line {}; spell one class one way", table.place(row, column),
-                       quote(name), quote(table.cell(earlier->second, column)), table.line(earlier->second));
-    }
-    if (std::ssize(ids) > kMostClasses) {
-      throw InputError("{}: over the limit of {} classes; is data.label the right column?", table.place(row, column),
-                       kMostClasses);
-    }
   }
-  std::vector<int> places(ids.size());
-  for (const auto& [name, id] : std::map(ids.begin(), ids.end())) {
-    places[id] = static_cast<int>(names.size());
+  std::vector<int> places(std::ranges::max(labels) + 1);
+  for (const auto& [name, first] : std::map(by_spelling.begin(), by_spelling.end())) {
+    if (name != table.cell(first, column)) continue;
+    places[first] = static_cast<int>(names.size());
     names.emplace_back(name);
   }
   if (names.size() < 2) {

@@ -45,7 +45,7 @@ class Leading {
     CsvReader reader(lines_, header.separator);
     reader.next();
     for (Index count = 0; count < kRowsSearched && (count == 0 || !lines_.would_wait()); ++count) {
-      const Header row = read(reader, header.separator);
+      Header row = read(reader, header.separator);
       if (row.names.empty()) break;
       if (has_anchor(row) && !std::ranges::is_permutation(row.names, header.names, {}, comparable, comparable))
         return row;

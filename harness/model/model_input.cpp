@@ -3,6 +3,7 @@
 #include "harness/data/classes.h"
 #include "harness/data/numbers.h"
 #include "harness/files.h"
+#include "models/text/words.h"
 
 namespace faultsweep {
 namespace {
@@ -45,11 +46,11 @@ std::vector<int> ModelInput::labels(const std::string& column, std::vector<std::
       known = spellings_.emplace(name, about(table_.place(row, at), place)).first;
       if (known->second == std::ssize(classes)) classes.emplace_back(name);
       for (const auto& [other, id] : spellings_) {
-        if (id == known->second && other != name)
+        if (id == known->second && !look_alike(other, name))
           throw InputError("{}: {} is another spelling of {}; spell one class one way", table_.place(row, at),
                            quote(name), quote(other));
       }
-      if (classes[known->second] != name)
+      if (!look_alike(classes[known->second], name))
         notes_.push_back(fmt::format("{} is taken to be the class {}", quote(name), quote(classes[known->second])));
       if (std::ssize(classes) > kMostClasses)
         throw InputError("{}: over the limit of {} classes; is that the label column?", table_.place(row, at),

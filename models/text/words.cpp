@@ -3,6 +3,7 @@
 #include <unicode/brkiter.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
+#include <unicode/unorm2.h>
 #include <unicode/ustring.h>
 
 #include <algorithm>
@@ -45,6 +46,15 @@ bool is_utf8(std::string_view text) {
   UErrorCode status = U_ZERO_ERROR;
   u_strFromUTF8(nullptr, 0, nullptr, text.data(), static_cast<int>(text.size()), &status);
   return status != U_INVALID_CHAR_FOUND;
+}
+
+bool look_alike(std::string_view a, std::string_view b) {
+  const auto first = icu::UnicodeString::fromUTF8(piece_of(a));
+  const auto second = icu::UnicodeString::fromUTF8(piece_of(b));
+  UErrorCode status = U_ZERO_ERROR;
+  const int order = unorm_compare(first.getBuffer(), first.length(), second.getBuffer(), second.length(), 0, &status);
+  must(status);
+  return order == 0;
 }
 
 std::string folded(std::string_view text) {

@@ -8,6 +8,9 @@ namespace faultsweep {
 
 bool is_utf8(std::string_view text);
 
+/// Whether they differ at most in how their accents are encoded, which no reader can see.
+bool look_alike(std::string_view a, std::string_view b);
+
 /// UTF-8 text without differences of case or of form, such as full-width letters and combining accents.
 std::string folded(std::string_view text);
 

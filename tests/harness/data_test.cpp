@@ -161,8 +161,8 @@ TEST_F(Tables, RowNumbersAreFoundInAnyOrder) {
     std::string rows;
     for (int row = 1; row <= 30; ++row)
       rows += fmt::format("{},{},{}\n", row * step % 31, row % 4, row < 20 ? "a" : "b");
-    for (const std::string name : {"id", "Nr.", "#", "record_id", "序号"})
-      EXPECT_THAT(refusal(name + ",x,label\n" + rows), HasSubstr("numbers the rows")) << name << step;
+    for (const char* name : {"id", "Nr.", "#", "record_id", "序号"})
+      EXPECT_THAT(refusal(fmt::format("{},x,label\n{}", name, rows)), HasSubstr("numbers the rows")) << name << step;
     EXPECT_EQ(refusal("wear index,x,label\n" + rows), "accepted");
     EXPECT_THAT(load("cycle,unit_id,label\n" + rows).notes, ElementsAre(HasSubstr("\"cycle\" counts the rows")));
   }
@@ -177,6 +177,12 @@ TEST_F(Tables, CodesThatAreOneNumberAreTwoClasses) {
   EXPECT_EQ(class_named(classes, "1,0"), 1);
   EXPECT_EQ(class_named(classes, "1,000"), 3);
   EXPECT_THAT(refusal_of([&] { class_named(classes, "1.10"); }), HasSubstr("the same number"));
+}
+
+TEST_F(Tables, AnAccentIsTheSameHoweverItIsEncoded) {
+  const Dataset dataset = load("x,label,split\n1,us\u00E9,train\n2,use\u0301,train\n3,ok,train\n4,ok,test\n");
+  EXPECT_THAT(dataset.training.class_names, ElementsAre("ok", "usé"));
+  EXPECT_THAT(dataset.training.train.labels, ElementsAre(1, 1, 0));
 }
 
 TEST_F(Tables, AClassMayHaveTheNameOfItsColumn) {
