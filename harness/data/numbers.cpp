@@ -11,7 +11,7 @@ namespace faultsweep {
 
 namespace {
 
-/// Not finite unless all of `text` is a number. An optional would go through memory, and double the time.
+/// Not finite unless all of `text` is a number. Returning an optional for each cell is slower.
 double value_of(std::string_view text) {
   double value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
